@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.lineagesink</groupId>
+    <artifactId>lineage-sink-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>lineage-it</artifactId>
+  <packaging>pom</packaging>
+  <name>lineage-sink: integration tests</name>
+
+  <modules>
+  </modules>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+</project>
