@@ -13,6 +13,7 @@
   <name>lineage-sink: integration tests</name>
 
   <modules>
+    <module>testkit</module>
   </modules>
 
   <properties>

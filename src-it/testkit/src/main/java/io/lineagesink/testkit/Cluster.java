@@ -1,0 +1,146 @@
+package io.lineagesink.testkit;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.messages.Acknowledge;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.RpcService;
+import org.apache.flink.runtime.rpc.RpcSystem;
+import org.apache.flink.runtime.taskexecutor.TaskExecutorGateway;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.util.TestStreamEnvironment;
+
+/** A MiniCluster on loopback, whose network can lose the news that a checkpoint has completed. */
+public final class Cluster implements AutoCloseable {
+  private static final String LOOPBACK = "127.0.0.1";
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "rest.address", LOOPBACK,
+          "rest.bind-address", LOOPBACK,
+          "rest.bind-port", "0",
+          "jobmanager.rpc.address", LOOPBACK,
+          "jobmanager.bind-host", LOOPBACK,
+          "taskmanager.host", LOOPBACK,
+          "taskmanager.bind-host", LOOPBACK,
+          "taskmanager.memory.network.min", "128m",
+          "taskmanager.memory.network.max", "128m",
+          "heartbeat.timeout", "5 min");
+
+  private final Map<Object, Long> deafAfter = new ConcurrentHashMap<>();
+  private final MiniCluster miniCluster;
+
+  private Cluster(Map<String, String> settings) {
+    Configuration configuration = Configuration.fromMap(DEFAULTS);
+    settings.forEach(configuration::setString);
+    miniCluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(configuration)
+                .setCommonBindAddress(LOOPBACK)
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(16)
+                .build()) {
+          @Override
+          protected RpcService createLocalRpcService(Configuration conf, RpcSystem system)
+              throws Exception {
+            return lossy(super.createLocalRpcService(conf, system));
+          }
+        };
+  }
+
+  /** Starts a cluster of the caller's own. A cluster accepts each JobID only once. */
+  public static Cluster start(Map<String, String> settings) {
+    Cluster cluster = new Cluster(settings);
+    try {
+      cluster.miniCluster.start();
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot start the MiniCluster", e);
+    }
+    return cluster;
+  }
+
+  /** The cluster that lives as long as this JVM. Do not close it. */
+  public static Cluster shared() {
+    return Shared.CLUSTER;
+  }
+
+  public MiniCluster miniCluster() {
+    return miniCluster;
+  }
+
+  /** An environment whose jobs run here. */
+  public StreamExecutionEnvironment environment(Configuration configuration, int parallelism) {
+    return new TestStreamEnvironment(miniCluster, configuration, parallelism, List.of(), List.of());
+  }
+
+  @Override
+  public void close() {
+    Await.result("the cluster to stop", miniCluster.closeAsync());
+  }
+
+  /** Each of these task attempts misses its next notification of a checkpoint above this ID. */
+  void dropNotification(Set<?> attempts, long afterCheckpointId) {
+    attempts.forEach(attempt -> deafAfter.put(attempt, afterCheckpointId));
+  }
+
+  boolean hasDropped(Set<?> attempts) {
+    return attempts.stream().noneMatch(deafAfter::containsKey);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A proxy hands every future to its caller.
+  private RpcService lossy(RpcService service) {
+    return proxy(
+        RpcService.class,
+        (method, args) -> {
+          Object result = method.invoke(service, args);
+          if (method.getName().equals("connect") && args[1] == TaskExecutorGateway.class) {
+            return ((CompletableFuture<?>) result).thenApply(to -> lossy((TaskExecutorGateway) to));
+          }
+          return result;
+        });
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private TaskExecutorGateway lossy(TaskExecutorGateway gateway) {
+    return proxy(
+        TaskExecutorGateway.class,
+        (method, args) -> {
+          if (!method.getName().equals("confirmCheckpoint")
+              || (long) args[1] <= deafAfter.getOrDefault(args[0], Long.MAX_VALUE)) {
+            return method.invoke(gateway, args);
+          }
+          deafAfter.remove(args[0]);
+          return CompletableFuture.completedFuture(Acknowledge.get());
+        });
+  }
+
+  private static <T> T proxy(Class<T> type, Call call) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, args) -> {
+              try {
+                return call.invoke(method, args);
+              } catch (InvocationTargetException e) {
+                throw e.getTargetException();
+              }
+            }));
+  }
+
+  private interface Call {
+    Object invoke(Method method, Object[] args) throws ReflectiveOperationException;
+  }
+
+  private static final class Shared {
+    static final Cluster CLUSTER = start(Map.of());
+  }
+}

@@ -1,0 +1,100 @@
+package io.lineagesink.testkit;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.annotation.Nullable;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+
+/** The faults of every {@link FaultCatalog} in this JVM that has the same {@code fault.id}. */
+public final class Faults {
+  private record Outage(Fault fault, CompletableFuture<Boolean> over) {}
+
+  private static final Map<String, Faults> BY_ID = new ConcurrentHashMap<>();
+
+  private final List<Fault> commitFaults = new CopyOnWriteArrayList<>();
+  private final List<Outage> outages = new CopyOnWriteArrayList<>();
+  private final AtomicInteger commits = new AtomicInteger();
+  private final AtomicInteger reads = new AtomicInteger();
+
+  private Faults() {}
+
+  public static Faults named(String id) {
+    return BY_ID.computeIfAbsent(id, unused -> new Faults());
+  }
+
+  /** Arms the fault and returns it. Of several that could hit a commit, the oldest does. */
+  public Fault inject(Fault fault) {
+    if (fault.isOutage()) {
+      outages.add(new Outage(fault, new CompletableFuture<>()));
+    } else {
+      commitFaults.add(fault);
+    }
+    return fault;
+  }
+
+  /** Ends every outage and disarms every fault. A late commit stays in flight. */
+  public void heal() {
+    commitFaults.forEach(Fault::disarm);
+    for (Outage outage : List.copyOf(outages)) {
+      outages.remove(outage);
+      outage.over().complete(true);
+    }
+  }
+
+  /** How many commits of any kind clients have sent, failed ones included. */
+  public int commits() {
+    return commits.get();
+  }
+
+  /** How many loads and refreshes clients have sent, failed ones included. */
+  public int reads() {
+    return reads.get();
+  }
+
+  void beforeRead(String table) {
+    reads.incrementAndGet();
+    passOutages(table);
+  }
+
+  void beforeCommit(String table) {
+    commits.incrementAndGet();
+    passOutages(table);
+  }
+
+  /** Delivers the table's late commits, and picks the fault that hits this commit of data. */
+  @Nullable
+  Fault claim(String table) {
+    commitFaults.stream().filter(fault -> fault.covers(table)).forEach(Fault::land);
+    for (Fault fault : commitFaults) {
+      if (fault.claim(table)) {
+        return fault;
+      }
+    }
+    return null;
+  }
+
+  void fire(Fault fault, String table) {
+    // The outage comes first: a test that has seen the count may heal at once.
+    Fault.Kind outage = fault.outage();
+    if (outage != null) {
+      inject(new Fault(outage).on(table));
+    }
+    fault.count();
+  }
+
+  private void passOutages(String table) {
+    for (Outage outage : outages) {
+      if (outage.fault().covers(table)) {
+        outage.fault().count();
+        if (outage.fault().kind() == Fault.Kind.HANG) {
+          outage.over().join();
+        }
+        throw new ServiceUnavailableException("Injected fault: no answer about %s", table);
+      }
+    }
+  }
+}
