@@ -1,0 +1,154 @@
+package io.lineagesink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lineagesink.internal.stock.DynamicSink;
+import io.lineagesink.internal.stock.SinkSettings;
+import io.lineagesink.internal.stock.StockContract;
+import javax.annotation.Nullable;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
+import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
+import org.apache.iceberg.flink.sink.dynamic.TableCreator;
+
+/**
+ * Writes a stream to many Iceberg tables and branches, creating and evolving them as records ask,
+ * in place of {@code DynamicIcebergSink}.
+ *
+ * <pre>{@code
+ * DynamicLineageSink.forInput(events).generator(router).catalogLoader(loader).append();
+ * }</pre>
+ *
+ * <p>Each table and branch has the guarantee of {@link LineageSink}. Tables commit in parallel, and
+ * not atomically together.
+ */
+public final class DynamicLineageSink {
+  private DynamicLineageSink() {}
+
+  /** Starts a sink for the stream. */
+  public static <T> Builder<T> forInput(DataStream<T> input) {
+    StockContract.checkIcebergVersion();
+    return new Builder<>(input);
+  }
+
+  /**
+   * Has the methods of {@code DynamicIcebergSink.Builder}, with the same effects.
+   *
+   * @param <T> the type of the input
+   */
+  public static final class Builder<T> extends LineageSinkBuilder<Builder<T>> {
+    private final DynamicIcebergSink.Builder<T> stock;
+    private DataStream<T> input;
+    private boolean hasGenerator;
+    @Nullable private CatalogLoader catalogLoader;
+    @Nullable private String uidPrefix;
+
+    private Builder(DataStream<T> input) {
+      this.input = requireNonNull(input, "input");
+      this.stock = DynamicIcebergSink.forInput(input);
+    }
+
+    @Override
+    Builder<T> self() {
+      return this;
+    }
+
+    @Override
+    void setStockOption(String key, @Nullable String value) {
+      stock.set(key, value);
+    }
+
+    /** Replaces the input. */
+    public Builder<T> forInput(DataStream<T> newInput) {
+      this.input = requireNonNull(newInput, "input");
+      stock.forInput(newInput);
+      return this;
+    }
+
+    /** Sets the function that gives each element its table, branch, schema and row. Required. */
+    public Builder<T> generator(DynamicRecordGenerator<T> generator) {
+      stock.generator(requireNonNull(generator, "generator"));
+      hasGenerator = true;
+      return this;
+    }
+
+    /** Sets how the catalog is loaded on the cluster. Required. */
+    public Builder<T> catalogLoader(CatalogLoader loader) {
+      this.catalogLoader = loader;
+      return this;
+    }
+
+    /** Sets how a table that does not exist is created. */
+    public Builder<T> tableCreator(TableCreator creator) {
+      stock.tableCreator(creator);
+      return this;
+    }
+
+    /**
+     * Sets what the operators' uids start with. The lineage is stored under these uids, so keep it
+     * the same from one submission to the next.
+     */
+    public Builder<T> uidPrefix(@Nullable String prefix) {
+      this.uidPrefix = prefix;
+      return this;
+    }
+
+    /** Lets each subtask change a table at once, instead of passing changes to one per table. */
+    public Builder<T> immediateTableUpdate(boolean immediate) {
+      stock.immediateTableUpdate(immediate);
+      return this;
+    }
+
+    /** Drops a table's columns that a record's schema lacks, instead of making them optional. */
+    public Builder<T> dropUnusedColumns(boolean drop) {
+      stock.dropUnusedColumns(drop);
+      return this;
+    }
+
+    /** Sets how many tables the generator and the writers keep in their caches. */
+    public Builder<T> cacheMaxSize(int maxSize) {
+      stock.cacheMaxSize(maxSize);
+      return this;
+    }
+
+    /** Sets how soon, in milliseconds, those caches may load a table again. */
+    public Builder<T> cacheRefreshMs(long refreshMs) {
+      stock.cacheRefreshMs(refreshMs);
+      return this;
+    }
+
+    /** Sets how many record schemas are cached for each table. */
+    public Builder<T> inputSchemasPerTableCacheMaxSize(int maxSize) {
+      stock.inputSchemasPerTableCacheMaxSize(maxSize);
+      return this;
+    }
+
+    /** Sets whether the case of column names matters when schemas are compared. */
+    public Builder<T> caseSensitive(boolean caseSensitive) {
+      stock.caseSensitive(caseSensitive);
+      return this;
+    }
+
+    /**
+     * Adds the sink to the job.
+     *
+     * @throws IllegalArgumentException if an option is invalid, or the checkpoint settings unsafe
+     */
+    public DataStreamSink<?> append() {
+      if (!hasGenerator) {
+        throw new IllegalArgumentException("No generator: call generator(..) before append()");
+      }
+      if (catalogLoader == null) {
+        throw new IllegalArgumentException(
+            "No catalog loader: call catalogLoader(..) before append()");
+      }
+      SinkSettings settings = settings(input);
+      stock
+          .flinkConf(settings.flinkConf())
+          .snapshotProperties(settings.commit().snapshotProperties());
+      return DynamicSink.append(input, stock, catalogLoader, uidPrefix, settings);
+    }
+  }
+}

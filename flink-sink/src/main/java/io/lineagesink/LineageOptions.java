@@ -1,0 +1,76 @@
+package io.lineagesink;
+
+import io.lineagesink.internal.lineage.AbandonConsent;
+import io.lineagesink.internal.lineage.RewindConsent;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+
+/**
+ * The sinks' own options. Each is taken from the builder's {@code set}, else from its {@code
+ * flinkConf}, else from the job's Flink configuration.
+ */
+public final class LineageOptions {
+
+  /** How long a table may go without progress before the job fails and restarts. */
+  public static final ConfigOption<Duration> COMMIT_TIMEOUT =
+      ConfigOptions.key("lineage.commit.timeout")
+          .durationType()
+          .defaultValue(Duration.ofMinutes(5))
+          .withDescription("How long a table may go without progress before the job restarts.");
+
+  /** The wait before the first retry. It doubles with each further one. */
+  public static final ConfigOption<Duration> COMMIT_BACKOFF_INITIAL =
+      ConfigOptions.key("lineage.commit.backoff.initial")
+          .durationType()
+          .defaultValue(Duration.ofMillis(100))
+          .withDescription("The wait before the first retry. It doubles with each further one.");
+
+  /** The longest wait between two retries. */
+  public static final ConfigOption<Duration> COMMIT_BACKOFF_MAX =
+      ConfigOptions.key("lineage.commit.backoff.max")
+          .durationType()
+          .defaultValue(Duration.ofSeconds(10))
+          .withDescription("The longest wait between two retries.");
+
+  /** How many tables are committed to at once. */
+  public static final ConfigOption<Integer> COMMIT_THREADS =
+      ConfigOptions.key("lineage.commit.threads")
+          .intType()
+          .defaultValue(64)
+          .withDescription("How many tables are committed to at once.");
+
+  /** The token from a refusal, or {@code always}: go on after a rewind, though rows may repeat. */
+  public static final ConfigOption<String> ACCEPT_REWIND =
+      ConfigOptions.key(RewindConsent.KEY)
+          .stringType()
+          .noDefaultValue()
+          .withDescription("The token from a refusal, or 'always': go on after a rewind.");
+
+  /** The token from a refusal: give up the pending commits that it names, and lose their rows. */
+  public static final ConfigOption<String> ABANDON_PENDING =
+      ConfigOptions.key(AbandonConsent.KEY)
+          .stringType()
+          .noDefaultValue()
+          .withDescription("The token from a refusal: give up the pending commits that it names.");
+
+  /** How many tables get their own metric groups. The totals cover all tables. */
+  public static final ConfigOption<Integer> METRICS_MAX_TABLES =
+      ConfigOptions.key("lineage.metrics.max-tables")
+          .intType()
+          .defaultValue(1000)
+          .withDescription("How many tables get their own metric groups.");
+
+  static final List<ConfigOption<?>> ALL =
+      List.of(
+          COMMIT_TIMEOUT,
+          COMMIT_BACKOFF_INITIAL,
+          COMMIT_BACKOFF_MAX,
+          COMMIT_THREADS,
+          ACCEPT_REWIND,
+          ABANDON_PENDING,
+          METRICS_MAX_TABLES);
+
+  private LineageOptions() {}
+}

@@ -1,0 +1,190 @@
+package io.lineagesink;
+
+import io.lineagesink.internal.commit.CommitSettings;
+import io.lineagesink.internal.lineage.AbandonConsent;
+import io.lineagesink.internal.lineage.RewindConsent;
+import io.lineagesink.internal.lineage.Text;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import javax.annotation.Nullable;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.util.TimeUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads and checks the {@code lineage.*} options. */
+final class OptionValues {
+  static final String PREFIX = "lineage.";
+
+  private static final Logger LOG = LoggerFactory.getLogger(OptionValues.class);
+  private static final Duration MAX_DURATION = Duration.ofDays(365);
+  private static final int MAX_THREADS = 1024;
+  private static final int MAX_METRIC_TABLES = 1_000_000;
+  private static final int MAX_NUMBER_LENGTH = 64;
+
+  /** A key this close to one of ours is a typing error, and not another library's option. */
+  private static final int TYPO_DISTANCE = 3;
+
+  private final Map<String, String> values = new HashMap<>();
+
+  /**
+   * Collects the values.
+   *
+   * @param set what the builder was given, which wins
+   * @param configurations Flink configurations; a later one wins over an earlier one
+   */
+  OptionValues(Map<String, String> set, List<ReadableConfig> configurations) {
+    for (ReadableConfig configuration : configurations) {
+      configuration
+          .toMap()
+          .forEach(
+              (key, value) -> {
+                if (key.startsWith(PREFIX) && distance(key, nearest(key)) <= TYPO_DISTANCE) {
+                  put(key, value);
+                } else if (key.startsWith(PREFIX)) {
+                  LOG.warn(
+                      "Ignoring {} in the Flink configuration: it is not ours", Text.excerpt(key));
+                }
+              });
+    }
+    set.forEach(this::put);
+  }
+
+  private void put(String key, @Nullable String value) {
+    String nearest = nearest(key);
+    if (!nearest.equals(key)) {
+      throw new IllegalArgumentException(
+          "Unknown option %s. Did you mean %s?".formatted(Text.excerpt(key), nearest));
+    }
+    if (value == null) {
+      throw new IllegalArgumentException(
+          "Invalid " + key + ": null (give a value, or leave it out)");
+    }
+    values.put(key, value);
+  }
+
+  CommitSettings commitSettings(Map<String, String> snapshotProperties) {
+    Duration timeout = duration(LineageOptions.COMMIT_TIMEOUT);
+    Duration initial = backoff(LineageOptions.COMMIT_BACKOFF_INITIAL, timeout);
+    Duration max = backoff(LineageOptions.COMMIT_BACKOFF_MAX, timeout);
+    if (initial.compareTo(max) > 0) {
+      if (!isSet(LineageOptions.COMMIT_BACKOFF_MAX)) {
+        max = initial;
+      } else if (!isSet(LineageOptions.COMMIT_BACKOFF_INITIAL)) {
+        initial = max;
+      } else {
+        throw invalid(
+            LineageOptions.COMMIT_BACKOFF_INITIAL,
+            notAbove(LineageOptions.COMMIT_BACKOFF_MAX, max));
+      }
+    }
+    String acceptRewind = values.getOrDefault(LineageOptions.ACCEPT_REWIND.key(), "");
+    String abandonPending = values.getOrDefault(LineageOptions.ABANDON_PENDING.key(), "");
+    RewindConsent.parse(acceptRewind);
+    AbandonConsent.parse(abandonPending);
+    return new CommitSettings(
+        timeout,
+        initial,
+        max,
+        count(LineageOptions.COMMIT_THREADS, MAX_THREADS),
+        acceptRewind,
+        abandonPending,
+        snapshotProperties);
+  }
+
+  int maxMetricTables() {
+    return count(LineageOptions.METRICS_MAX_TABLES, MAX_METRIC_TABLES);
+  }
+
+  /** A default shrinks to fit the timeout; a value that the user chose must fit. */
+  private Duration backoff(ConfigOption<Duration> option, Duration timeout) {
+    Duration backoff = duration(option);
+    if (backoff.compareTo(timeout) <= 0) {
+      return backoff;
+    }
+    if (isSet(option)) {
+      throw invalid(option, notAbove(LineageOptions.COMMIT_TIMEOUT, timeout));
+    }
+    return timeout;
+  }
+
+  private static String notAbove(ConfigOption<Duration> bound, Duration value) {
+    return "must not be longer than %s, which is %s"
+        .formatted(bound.key(), TimeUtils.formatWithHighestUnit(value));
+  }
+
+  private Duration duration(ConfigOption<Duration> option) {
+    String text = values.get(option.key());
+    if (text == null) {
+      return option.defaultValue();
+    }
+    String rule = "must be a positive duration from 1 ms to 365 d, such as 30 s or 5 min";
+    Duration duration = parse(option, text, TimeUtils::parseDuration, rule);
+    if (duration.compareTo(Duration.ofMillis(1)) < 0 || duration.compareTo(MAX_DURATION) > 0) {
+      throw invalid(option, rule);
+    }
+    return duration;
+  }
+
+  private int count(ConfigOption<Integer> option, int max) {
+    String text = values.get(option.key());
+    if (text == null) {
+      return option.defaultValue();
+    }
+    String rule = "must be a positive whole number up to " + max;
+    int count = parse(option, text, Integer::valueOf, rule);
+    if (count < 1 || count > max) {
+      throw invalid(option, rule);
+    }
+    return count;
+  }
+
+  private <T> T parse(
+      ConfigOption<?> option, String text, Function<String, T> parser, String rule) {
+    if (text.length() > MAX_NUMBER_LENGTH) {
+      throw invalid(option, rule);
+    }
+    try {
+      return parser.apply(text.strip());
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw invalid(option, rule);
+    }
+  }
+
+  private boolean isSet(ConfigOption<?> option) {
+    return values.containsKey(option.key());
+  }
+
+  private IllegalArgumentException invalid(ConfigOption<?> option, String rule) {
+    return new IllegalArgumentException(
+        "Invalid %s: %s (%s)"
+            .formatted(option.key(), Text.excerpt(values.getOrDefault(option.key(), "")), rule));
+  }
+
+  private static String nearest(String key) {
+    return LineageOptions.ALL.stream()
+        .map(ConfigOption::key)
+        .min(Comparator.comparingInt(known -> distance(key, known)))
+        .orElseThrow();
+  }
+
+  /** The edit distance. Commons Text has it too, but is not on a Flink cluster's class path. */
+  private static int distance(String from, String to) {
+    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+    for (char c : Text.excerpt(from).toCharArray()) {
+      int diagonal = row[0]++;
+      for (int j = 1; j < row.length; j++) {
+        int replaced = diagonal + (c == to.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[to.length()];
+  }
+}

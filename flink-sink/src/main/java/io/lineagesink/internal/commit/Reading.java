@@ -1,0 +1,22 @@
+package io.lineagesink.internal.commit;
+
+import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.lineage.Evidence;
+import java.util.List;
+
+/** The result of comparing one version of a table with a target's state. */
+sealed interface Reading {
+
+  /** The highest epoch that ever committed to the target, or 0 if nothing shows it. */
+  int highestEpoch();
+
+  /** The pending committables can be worked off. */
+  record Clear(TableView view, Evidence evidence, List<Committable> toCommit) implements Reading {
+    @Override
+    public int highestEpoch() {
+      return evidence.highestEpoch();
+    }
+  }
+
+  record Blocked(Problem problem, int highestEpoch) implements Reading {}
+}

@@ -1,0 +1,111 @@
+package io.lineagesink.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.lineage.Ledger;
+import io.lineagesink.internal.lineage.PendingFile;
+import io.lineagesink.internal.lineage.Run;
+import io.lineagesink.internal.lineage.Stamp;
+import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.lineage.TargetState;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import javax.annotation.Nullable;
+
+/** Buffers write results, and at each barrier seals them into stamped committables. */
+public final class Aggregator {
+  private final Ledger ledger;
+  private final Run run;
+  private final Committable.Mode mode;
+
+  /** By target, then by the checkpoint ID that the writer flushed for. */
+  private final Map<Target, NavigableMap<Long, List<PendingFile>>> buffered = new TreeMap<>();
+
+  public Aggregator(Ledger ledger, Run run, Committable.Mode mode) {
+    this.ledger = ledger;
+    this.run = run;
+    this.mode = mode;
+  }
+
+  public void add(Written written, long writerCheckpointId) {
+    if (!written.files().isEmpty()) {
+      buffered
+          .computeIfAbsent(written.target(), target -> new TreeMap<>())
+          .computeIfAbsent(writerCheckpointId, id -> new ArrayList<>())
+          .addAll(written.files());
+    }
+  }
+
+  /** The buffered targets whose table UUID the ledger does not hold yet. */
+  public List<Target> unpinned() {
+    return buffered.keySet().stream().filter(target -> ledger.get(target) == null).toList();
+  }
+
+  /** Seals what came before the barrier of this checkpoint. */
+  public void seal(long checkpointId, @Nullable Long watermark) {
+    seal(checkpointId, watermark, run.id());
+  }
+
+  /** Seals the rest, for a job without checkpoints whose input has ended. */
+  public void sealLast(@Nullable Long watermark) {
+    long label = buffered.values().stream().mapToLong(NavigableMap::lastKey).max().orElse(0);
+    seal(label, watermark, requireNonNull(run.finalId()));
+  }
+
+  private void seal(long checkpointId, @Nullable Long watermark, String lastRun) {
+    Long before = ledger.watermark();
+    ledger.advanceWatermark(watermark);
+    buffered.forEach(
+        (target, flushes) -> {
+          TargetState state = requireNonNull(ledger.get(target), "The table's UUID is not pinned");
+          List<Committable> pending = new ArrayList<>(state.pending());
+          Stamp predecessor = state.lastIssued();
+          for (Iterator<List<PendingFile>> groups = groups(flushes).iterator();
+              groups.hasNext(); ) {
+            List<PendingFile> files = groups.next();
+            // Only the last group completes the rows up to this barrier.
+            boolean last = !groups.hasNext();
+            Stamp stamp = new Stamp(last ? lastRun : run.id(), Stamp.sequenceOf(predecessor) + 1);
+            pending.add(
+                new Committable(
+                    ledger.lineage(),
+                    target,
+                    ledger.epoch(),
+                    stamp,
+                    predecessor,
+                    checkpointId,
+                    last ? ledger.watermark() : before,
+                    mode,
+                    files));
+            predecessor = stamp;
+          }
+          ledger.put(state.withPending(pending));
+        });
+    buffered.clear();
+  }
+
+  /**
+   * After an aborted checkpoint, several flushes arrive together. Equality deletes do not apply
+   * within one snapshot, so a flush with deletes gets its own. The others are merged, which also
+   * keeps one flush of an overwrite from replacing another.
+   */
+  private static List<List<PendingFile>> groups(NavigableMap<Long, List<PendingFile>> flushes) {
+    List<List<PendingFile>> groups = new ArrayList<>();
+    boolean lastOnlyAdds = false;
+    for (List<PendingFile> flush : flushes.values()) {
+      boolean onlyAdds = flush.stream().allMatch(PendingFile::isData);
+      if (onlyAdds && lastOnlyAdds) {
+        groups.get(groups.size() - 1).addAll(flush);
+      } else {
+        groups.add(new ArrayList<>(flush));
+      }
+      lastOnlyAdds = onlyAdds;
+    }
+    return groups;
+  }
+}

@@ -1,0 +1,26 @@
+package io.lineagesink.internal.operator;
+
+import io.lineagesink.internal.lineage.Ledger;
+import io.lineagesink.internal.lineage.Target;
+import java.io.Serializable;
+
+/**
+ * The one target of a single-table sink.
+ *
+ * @param tableUuid of the table that the writers were built for
+ */
+public record FixedTarget(String table, String branch, String tableUuid) implements Serializable {
+
+  /**
+   * The name that the ledger knows the table by: renaming it, or its catalog, must lose nothing.
+   */
+  Target in(Ledger ledger) {
+    return new Target(
+        ledger.targets().stream()
+            .filter(state -> state.tableUuid().equals(tableUuid))
+            .map(state -> state.target().table())
+            .findFirst()
+            .orElse(table),
+        branch);
+  }
+}

@@ -1,0 +1,254 @@
+package io.lineagesink.internal.operator;
+
+import io.lineagesink.api.CommitRefusedException;
+import io.lineagesink.internal.commit.Committer;
+import io.lineagesink.internal.commit.Landed;
+import io.lineagesink.internal.commit.Machine;
+import io.lineagesink.internal.commit.RealMachine;
+import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.lineage.Ledger;
+import io.lineagesink.internal.lineage.Lineage;
+import io.lineagesink.internal.lineage.Run;
+import io.lineagesink.internal.lineage.UnreadableException;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import javax.annotation.Nullable;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The aggregator and the committer, at parallelism 1. Flink's own committer cannot do this job: it
+ * keeps no state beyond its committables, and is not called on a restore with nothing pending.
+ *
+ * @param <T> the type that the stock committer behind it expects. Nothing of it is ever emitted.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState before anything but close.
+public final class LineageOperator<T> extends AbstractStreamOperator<T>
+    implements OneInputStreamOperator<CommittableMessage<Written>, T>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(LineageOperator.class);
+
+  /** A stored format, like the operator's uid. */
+  private static final String STATE_NAME = "lineage-state";
+
+  private static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
+
+  private final OperatorSettings settings;
+  private final String nonce;
+  @Nullable private final OutputTag<CommittableMessage<Written>> committed;
+
+  private transient ListState<byte[]> state;
+  private transient SinkCore core;
+  private transient SinkMetrics sinkMetrics;
+  private transient Run run;
+  @Nullable private transient Machine machine;
+  @Nullable private transient TableSource tables;
+  @Nullable private transient Long watermark;
+  private transient boolean ended;
+
+  /**
+   * Creates the operator for one submission of a job.
+   *
+   * @param committed where to emit the files of each commit, for table maintenance
+   */
+  public LineageOperator(
+      OperatorSettings settings, @Nullable OutputTag<CommittableMessage<Written>> committed) {
+    this.settings = settings;
+    this.nonce = UUID.randomUUID().toString();
+    this.committed = committed;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    state =
+        context
+            .getOperatorStateStore()
+            .getListState(
+                new ListStateDescriptor<>(STATE_NAME, BytePrimitiveArraySerializer.INSTANCE));
+    List<byte[]> stored = new ArrayList<>();
+    state.get().forEach(stored::add);
+    guarded(() -> assemble(stored));
+  }
+
+  private void assemble(List<byte[]> stored) {
+    String jobId = getRuntimeContext().getJobInfo().getJobId().toString();
+    long random = new SecureRandom().nextLong();
+    // Flink reports checkpoints as off in batch mode too.
+    run =
+        getRuntimeContext().isCheckpointingEnabled()
+            ? Run.withCheckpoints(jobId, random)
+            : Run.withoutCheckpoints(jobId, random, nonce);
+    checkCluster();
+    // Not isRestored(): that is true for a new sink in a restored job too.
+    Ledger ledger =
+        stored.isEmpty()
+            ? Ledger.fresh(Lineage.fresh(jobId, nonce, getOperatorID().toString()))
+            : decode(stored);
+    LOG.info(
+        "{} lineage {} in epoch {}, as run {}",
+        stored.isEmpty() ? "Starting" : "Restored",
+        ledger.lineage().id(),
+        ledger.epoch(),
+        run.id());
+
+    machine = new RealMachine(settings.commit().threads());
+    tables = settings.tables().create();
+    sinkMetrics = new SinkMetrics(getMetricGroup(), settings.maxMetricTables(), machine::nanoTime);
+    Observers observers = new Observers(sinkMetrics, settings.listener(), this::emit);
+    core =
+        new SinkCore(
+            ledger,
+            new Aggregator(ledger, run, settings.mode()),
+            new Committer(ledger, run, settings.commit(), tables, machine, observers),
+            settings.fixed());
+  }
+
+  private void checkCluster() {
+    int parallelism = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+    if (parallelism != 1) {
+      throw new CommitRefusedException(
+          "The lineage committer runs at parallelism %d, but must run at 1. Remove the override."
+              .formatted(parallelism));
+    }
+    if (run.checkpointed()) {
+      Optional<String> violation =
+          CheckpointRules.violation(getContainingTask().getEnvironment().getJobConfiguration());
+      if (violation.isPresent()) {
+        throw new CommitRefusedException(violation.get());
+      }
+    }
+  }
+
+  private static Ledger decode(List<byte[]> stored) {
+    try {
+      if (stored.size() > 1) {
+        throw new UnreadableException("it is damaged (it holds " + stored.size() + " lineages)");
+      }
+      return StateCodec.decode(stored.get(0));
+    } catch (UnreadableException e) {
+      throw new CommitRefusedException("The sink's state cannot be read: " + e.getMessage() + ".");
+    }
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    sinkMetrics.update(core.targets());
+    guarded(core::open);
+    sinkMetrics.update(core.targets());
+  }
+
+  @Override
+  @SuppressWarnings("removal") // Its successor does not exist in Flink 1.20.
+  public void processElement(StreamRecord<CommittableMessage<Written>> element) {
+    if (element.getValue() instanceof CommittableWithLineage<Written> result) {
+      core.add(result.getCommittable(), result.getCheckpointIdOrEOI());
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) throws Exception {
+    // The extremes mark the start and the end of the input, and are no event times.
+    if (mark.getTimestamp() != Long.MIN_VALUE && mark.getTimestamp() != Long.MAX_VALUE) {
+      watermark = mark.getTimestamp();
+    }
+    super.processWatermark(mark);
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    long started = System.nanoTime();
+    guarded(() -> state.update(List.of(core.checkpoint(context.getCheckpointId(), watermark))));
+    sinkMetrics.checkpointed(Duration.ofNanos(System.nanoTime() - started));
+    sinkMetrics.update(core.targets());
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    guarded(() -> core.checkpointCompleted(checkpointId));
+    sinkMetrics.update(core.targets());
+  }
+
+  @Override
+  public void endInput() throws Exception {
+    if (!run.checkpointed()) {
+      guarded(() -> core.inputEnded(watermark));
+      sinkMetrics.update(core.targets());
+    }
+    ended = true;
+  }
+
+  private void emit(Landed landed) {
+    if (committed != null && !ended) {
+      Committable commit = landed.committable();
+      Written files = new Written(commit.target(), commit.files());
+      output.collect(
+          committed,
+          new StreamRecord<>(new CommittableWithLineage<>(files, commit.checkpointId(), 0)));
+    }
+  }
+
+  /** A restart cannot mend a refusal, and would bury its message. */
+  private static void guarded(ThrowingRunnable<Exception> work) throws Exception {
+    try {
+      work.run();
+    } catch (CommitRefusedException e) {
+      throw new SuppressRestartsException(e);
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    try {
+      if (machine != null) {
+        machine.close();
+      }
+      if (tables != null) {
+        closeWithoutHanging(tables);
+      }
+    } finally {
+      super.close();
+    }
+  }
+
+  /** Closing a catalog can wait for a request that never ends. */
+  private static void closeWithoutHanging(TableSource source) throws InterruptedException {
+    Thread closer =
+        new Thread(
+            () -> {
+              try {
+                source.close();
+              } catch (IOException | RuntimeException e) {
+                LOG.warn("Cannot close the catalog", e);
+              }
+            },
+            "lineage-commit-close");
+    closer.setDaemon(true);
+    closer.start();
+    closer.join(CLOSE_WAIT.toMillis());
+  }
+}

@@ -1,0 +1,150 @@
+package io.lineagesink.internal.operator;
+
+import io.lineagesink.internal.commit.Landed;
+import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.lineage.Stamp;
+import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.lineage.TargetState;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.metrics.MetricNames;
+
+/** All metrics of the operator: Flink's standard ones, the stock committer's, and ours. */
+final class SinkMetrics {
+  private final MetricGroup operator;
+  private final MetricGroup lineageGroup;
+  private final int maxTables;
+  private final LongSupplier nanoTime;
+  private final LineageMetrics total;
+  private final Map<String, TableMetrics> tables = new ConcurrentHashMap<>();
+  private final Counter arrived;
+  private final Counter successful;
+  private final Counter alreadyCommitted;
+  private final Counter retried;
+  private final Counter listenerFailures;
+
+  /** When this attempt first held each pending commit, oldest first. */
+  private Map<Target, Map<Stamp, Long>> pendingSince = new HashMap<>();
+
+  private record TableMetrics(LineageMetrics ours, StockMetrics stock) {}
+
+  SinkMetrics(MetricGroup operator, int maxTables, LongSupplier nanoTime) {
+    this.operator = operator;
+    this.maxTables = maxTables;
+    this.nanoTime = nanoTime;
+    this.lineageGroup = operator.addGroup("lineage");
+    this.total = new LineageMetrics(lineageGroup, nanoTime);
+    this.listenerFailures = lineageGroup.counter("listenerFailures");
+    this.arrived = operator.counter(MetricNames.TOTAL_COMMITTABLES);
+    this.successful = operator.counter(MetricNames.SUCCESSFUL_COMMITTABLES);
+    this.alreadyCommitted = operator.counter(MetricNames.ALREADY_COMMITTED_COMMITTABLES);
+    this.retried = operator.counter(MetricNames.RETRIED_COMMITTABLES, new SharedCounter());
+    // Flink counts committables that a sink gave up on its own. This sink never does.
+    operator.counter(MetricNames.FAILED_COMMITTABLES);
+    operator.gauge(MetricNames.PENDING_COMMITTABLES, (Gauge<Integer>) total::pending);
+  }
+
+  synchronized void opened(String table, String fullName) {
+    if (tables.size() < maxTables && !tables.containsKey(table)) {
+      tables.put(
+          table,
+          new TableMetrics(
+              new LineageMetrics(lineageGroup.addGroup("table", fullName), nanoTime),
+              new StockMetrics(operator, fullName, nanoTime)));
+    }
+  }
+
+  void retried(String table) {
+    retried.inc();
+    ours(table, LineageMetrics::retried);
+  }
+
+  void unknownOutcome(String table) {
+    ours(table, LineageMetrics::unknownOutcome);
+  }
+
+  void landed(Landed landed) {
+    (landed.how() == Landed.How.FOUND ? alreadyCommitted : successful).inc();
+    Target target = landed.committable().target();
+    ours(target.table(), metrics -> metrics.landed(landed));
+    Map<Stamp, Long> since = pendingSince.get(target);
+    if (since != null) {
+      since.remove(landed.committable().stamp());
+    }
+    TableMetrics table = tables.get(target.table());
+    if (table != null) {
+      table.stock.landed(landed);
+      // At once, so that one stuck table does not make all the others look stuck.
+      table.ours.backlog(backlog(target.table()));
+    }
+  }
+
+  void listenerFailed() {
+    listenerFailures.inc();
+  }
+
+  void checkpointed(Duration duration) {
+    tables.values().forEach(table -> table.stock.checkpointed(duration));
+  }
+
+  /** Takes the pending commits from the state. */
+  void update(List<TargetState> targets) {
+    long now = nanoTime.getAsLong();
+    Map<Target, Map<Stamp, Long>> next = new HashMap<>();
+    for (TargetState state : targets) {
+      Map<Stamp, Long> known = pendingSince.getOrDefault(state.target(), Map.of());
+      for (Committable committable : state.pending()) {
+        Long since = known.get(committable.stamp());
+        if (since == null) {
+          arrived.inc();
+        }
+        next.computeIfAbsent(state.target(), target -> new LinkedHashMap<>())
+            .put(committable.stamp(), since == null ? now : since);
+      }
+    }
+    pendingSince = next;
+
+    Map<String, LineageMetrics.Backlog> byTable = new HashMap<>();
+    next.forEach(
+        (target, since) ->
+            byTable.merge(target.table(), backlog(since), LineageMetrics.Backlog::plus));
+    total.backlog(
+        byTable.values().stream()
+            .reduce(LineageMetrics.Backlog.NONE, LineageMetrics.Backlog::plus));
+    tables.forEach(
+        (name, table) -> {
+          table.ours.backlog(byTable.getOrDefault(name, LineageMetrics.Backlog.NONE));
+          if (!byTable.containsKey(name)) {
+            table.stock.upToDate();
+          }
+        });
+  }
+
+  private LineageMetrics.Backlog backlog(String table) {
+    return pendingSince.entrySet().stream()
+        .filter(entry -> entry.getKey().table().equals(table))
+        .map(entry -> backlog(entry.getValue()))
+        .reduce(LineageMetrics.Backlog.NONE, LineageMetrics.Backlog::plus);
+  }
+
+  private static LineageMetrics.Backlog backlog(Map<Stamp, Long> since) {
+    return new LineageMetrics.Backlog(since.size(), since.values().stream().findFirst().orElse(0L));
+  }
+
+  private void ours(String table, Consumer<LineageMetrics> event) {
+    event.accept(total);
+    TableMetrics metrics = tables.get(table);
+    if (metrics != null) {
+      event.accept(metrics.ours);
+    }
+  }
+}

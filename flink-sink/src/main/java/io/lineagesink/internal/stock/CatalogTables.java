@@ -1,0 +1,52 @@
+package io.lineagesink.internal.stock;
+
+import io.lineagesink.internal.commit.TableSource;
+import java.io.Closeable;
+import java.io.IOException;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.flink.CatalogLoader;
+
+/** The tables of a dynamic sink, through one catalog that the commit threads share. */
+final class CatalogTables implements TableSource {
+  private final CatalogLoader loader;
+  @Nullable private Catalog catalog;
+  private boolean closed;
+
+  CatalogTables(CatalogLoader loader) {
+    this.loader = loader;
+  }
+
+  private synchronized Catalog catalog() {
+    if (closed) {
+      throw new IllegalStateException("The sink is closed");
+    }
+    if (catalog == null) {
+      catalog = loader.loadCatalog();
+    }
+    return catalog;
+  }
+
+  @Override
+  public Table load(String table) {
+    return catalog().loadTable(TableIdentifier.parse(table));
+  }
+
+  @Override
+  public synchronized void invalidate(String table) {
+    if (catalog != null) {
+      catalog.invalidateTable(TableIdentifier.parse(table));
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    closed = true;
+    if (catalog instanceof Closeable closeable) {
+      closeable.close();
+    }
+    catalog = null;
+  }
+}

@@ -1,0 +1,25 @@
+package io.lineagesink.internal.stock;
+
+import io.lineagesink.internal.commit.IcebergFiles;
+import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.operator.Written;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.io.WriteResult;
+
+/** Turns a stock writer's result into ours. */
+interface ResultReader extends Serializable {
+
+  Written read(Object stockResult) throws IOException;
+
+  static Written written(Target target, WriteResult result) {
+    return new Written(
+        target,
+        Stream.<ContentFile<?>>concat(
+                Stream.of(result.dataFiles()), Stream.of(result.deleteFiles()))
+            .map(IcebergFiles::toPending)
+            .toList());
+  }
+}

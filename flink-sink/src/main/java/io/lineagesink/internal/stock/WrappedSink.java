@@ -1,0 +1,108 @@
+package io.lineagesink.internal.stock;
+
+import io.lineagesink.internal.operator.LineageOperator;
+import io.lineagesink.internal.operator.OperatorSettings;
+import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.operator.WrittenSerializer;
+import java.io.IOException;
+import javax.annotation.Nullable;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.util.OutputTag;
+
+/**
+ * A stock sink with our operator in place of its aggregator. The distribution and the writers are
+ * the stock ones, and so is the committer at the end, which only drains adopted state.
+ *
+ * @param <I> the type of the rows
+ */
+abstract class WrappedSink<I>
+    implements Sink<I>,
+        SupportsPreWriteTopology<I>,
+        SupportsPreCommitTopology<Written, Object>,
+        SupportsCommitter<Object> {
+  private static final long serialVersionUID = 1L;
+
+  /**
+   * A stored format; Flink puts the sink's uid before it. It is not the stock aggregator's uid:
+   * under that, going back to the stock sink would silently drop our pending commits.
+   */
+  private static final String UID = "lineage-committer";
+
+  private final Sink<I> stock;
+  private final ResultReader results;
+  private final transient OperatorSettings settings;
+
+  WrappedSink(Sink<I> stock, ResultReader results, OperatorSettings settings) {
+    this.stock = stock;
+    this.results = results;
+    this.settings = settings;
+  }
+
+  static TypeInformation<CommittableMessage<Written>> writtenType() {
+    return CommittableMessageTypeInfo.of(WrittenSerializer::new);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // StockGraph has checked the stock sink's interfaces.
+  public DataStream<I> addPreWriteTopology(DataStream<I> input) {
+    // Only now, as the job is submitted, are its settings final.
+    JobChecks.check(input);
+    JobChecks.warn(input, settings.commit().timeout());
+    return ((SupportsPreWriteTopology<I>) stock).addPreWriteTopology(input);
+  }
+
+  @Override
+  public SinkWriter<I> createWriter(WriterInitContext context) throws IOException {
+    return new ConvertingWriter<>(
+        (CommittingSinkWriter<I, ?>) stock.createWriter(context), results);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Written> getWriteResultSerializer() {
+    return new WrittenSerializer();
+  }
+
+  /** Adds our operator behind all writers. Edges that are built here are never unaligned. */
+  final SingleOutputStreamOperator<CommittableMessage<Object>> addOperator(
+      DataStream<CommittableMessage<Written>> written,
+      @Nullable OutputTag<CommittableMessage<Written>> committed) {
+    return written
+        .global()
+        .transform(
+            "Lineage committer",
+            CommittableMessageTypeInfo.of(this::getCommittableSerializer),
+            new LineageOperator<>(settings, committed))
+        .uid(UID)
+        .setParallelism(1)
+        .setMaxParallelism(1);
+  }
+
+  @Override
+  public org.apache.flink.api.connector.sink2.Committer<Object> createCommitter(
+      CommitterInitContext context) {
+    return new DrainingCommitter<>(stockCommitting(), context);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Object> getCommittableSerializer() {
+    return stockCommitting().getCommittableSerializer();
+  }
+
+  @SuppressWarnings("unchecked") // Its committables only ever pass from its state back to it.
+  private SupportsCommitter<Object> stockCommitting() {
+    return (SupportsCommitter<Object>) stock;
+  }
+}
