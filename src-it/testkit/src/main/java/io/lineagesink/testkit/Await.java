@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 
 /** Waits on conditions, with one deadline that only a hung test reaches. */
 public final class Await {
-  public static final Duration DEADLINE = Duration.ofMinutes(2);
+  public static final Duration DEADLINE = Duration.ofSeconds(Long.getLong("test.deadline", 120));
 
   private Await() {}
 

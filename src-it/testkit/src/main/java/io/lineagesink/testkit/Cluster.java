@@ -1,5 +1,7 @@
 package io.lineagesink.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -8,7 +10,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
 import org.apache.flink.runtime.messages.Acknowledge;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -17,6 +22,7 @@ import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.runtime.taskexecutor.TaskExecutorGateway;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.util.TestStreamEnvironment;
+import org.apache.flink.util.Reference;
 
 /** A MiniCluster on loopback, whose network can lose the news that a checkpoint has completed. */
 public final class Cluster implements AutoCloseable {
@@ -34,8 +40,17 @@ public final class Cluster implements AutoCloseable {
           "taskmanager.memory.network.max", "128m",
           "heartbeat.timeout", "5 min");
 
+  // Loading it takes seconds, so all clusters share one.
+  private static final RpcSystem RPC = RpcSystem.load();
+  private static final Set<Cluster> RUNNING = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(Cluster::deleteTemporaryFiles));
+  }
+
   private final Map<Object, Long> deafAfter = new ConcurrentHashMap<>();
   private final MiniCluster miniCluster;
+  private volatile @Nullable TaskExecutorGateway taskManager;
 
   private Cluster(Map<String, String> settings) {
     Configuration configuration = Configuration.fromMap(DEFAULTS);
@@ -46,8 +61,9 @@ public final class Cluster implements AutoCloseable {
                 .setConfiguration(configuration)
                 .setCommonBindAddress(LOOPBACK)
                 .setNumTaskManagers(1)
-                .setNumSlotsPerTaskManager(16)
-                .build()) {
+                .setNumSlotsPerTaskManager(32)
+                .build(),
+            () -> Reference.borrowed(RPC)) {
           @Override
           protected RpcService createLocalRpcService(Configuration conf, RpcSystem system)
               throws Exception {
@@ -64,6 +80,7 @@ public final class Cluster implements AutoCloseable {
     } catch (Exception e) {
       throw new IllegalStateException("Cannot start the MiniCluster", e);
     }
+    RUNNING.add(cluster);
     return cluster;
   }
 
@@ -84,6 +101,24 @@ public final class Cluster implements AutoCloseable {
   @Override
   public void close() {
     Await.result("the cluster to stop", miniCluster.closeAsync());
+    RUNNING.remove(this);
+  }
+
+  private static void deleteTemporaryFiles() {
+    for (Cluster cluster : RUNNING) {
+      // A job that is stuck must not keep the JVM from ending.
+      Await.result(
+          "the cluster to stop",
+          cluster.miniCluster.closeAsync().completeOnTimeout(null, 5, TimeUnit.SECONDS));
+    }
+    RPC.close();
+  }
+
+  /** Tells a task that a checkpoint is aborted, so that it ignores that checkpoint's barrier. */
+  void announceAbort(ExecutionAttemptID attempt, long checkpointId) {
+    Await.result(
+        "an abort notice",
+        requireNonNull(taskManager).abortCheckpoint(attempt, checkpointId, 0, 0));
   }
 
   /** Each of these task attempts misses its next notification of a checkpoint above this ID. */
@@ -110,6 +145,7 @@ public final class Cluster implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored")
   private TaskExecutorGateway lossy(TaskExecutorGateway gateway) {
+    taskManager = gateway;
     return proxy(
         TaskExecutorGateway.class,
         (method, args) -> {

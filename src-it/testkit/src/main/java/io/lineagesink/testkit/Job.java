@@ -18,6 +18,8 @@ import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecution;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
+import org.apache.flink.runtime.executiongraph.AccessExecutionJobVertex;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 
@@ -89,10 +91,15 @@ public final class Job implements AutoCloseable {
         });
   }
 
+  /** Whether the source has passed on the whole feed. */
+  public boolean caughtUp() {
+    return remote.position >= remote.feed.size();
+  }
+
   /** Waits until every task runs and the source has passed on the whole feed. */
   public void awaitCaughtUp() {
     awaitRunning();
-    await("the source catches up", () -> remote.position >= remote.feed.size());
+    await("the source catches up", this::caughtUp);
   }
 
   public void awaitRestarts(int count) {
@@ -142,17 +149,48 @@ public final class Job implements AutoCloseable {
   /** Starts a checkpoint that holds the whole feed, and stalls it once the sink has taken part. */
   public HeldCheckpoint holdCheckpoint() {
     awaitCaughtUp();
+    return hold(0);
+  }
+
+  /**
+   * Aborts a checkpoint for which the writers have flushed. The notice of the abort overtakes the
+   * barrier, so the tasks behind the writers never take part. For a job with one sink, which was
+   * not restored or has checkpointed since.
+   */
+  public void abortCheckpointBehindWriters() {
+    awaitCaughtUp();
+    List<AccessExecution> behind = new ArrayList<>();
+    for (AccessExecutionJobVertex vertex : graph().getVerticesTopologically()) {
+      for (AccessExecutionVertex task : vertex.getTaskVertices()) {
+        behind.add(task.getCurrentExecutionAttempt());
+      }
+      if (vertex.getName().contains("Writer")) {
+        behind.clear();
+      }
+    }
+    long next = lastCheckpointId() + 1;
+    behind.forEach(task -> cluster.announceAbort(task.getAttemptId(), next));
+    hold(behind.size()).abort();
+    if (behind.isEmpty() || lastCheckpointId() != next) {
+      throw new AssertionError("The abort missed the tasks behind the writers");
+    }
+  }
+
+  private HeldCheckpoint hold(int absentTasks) {
     long earlier = lastCheckpointId();
     CompletableFuture<Boolean> outcome = new CompletableFuture<>();
     remote.nextCheckpoint.set(outcome);
     CompletableFuture<String> path = flink.triggerCheckpoint(id);
+    Predicate<AbstractCheckpointStats> onlySourceLeft =
+        stats ->
+            stats.getNumberOfAcknowledgedSubtasks() + absentTasks + 1
+                == stats.getNumberOfSubtasks();
     await(
-        "all tasks but the source acknowledge",
+        "the tasks behind the source acknowledge",
         () ->
-            checkpointsWhere(
-                    stats ->
-                        stats.getNumberOfAcknowledgedSubtasks() == stats.getNumberOfSubtasks() - 1)
-                .anyMatch(checkpointId -> checkpointId > earlier));
+            // An absent task may decline, but only once the barriers have reached it.
+            (absentTasks > 0 && path.isDone())
+                || checkpointsWhere(onlySourceLeft).anyMatch(checkpoint -> checkpoint > earlier));
     return new HeldCheckpoint(outcome, path);
   }
 
@@ -214,7 +252,7 @@ public final class Job implements AutoCloseable {
   }
 
   private long lastCheckpointId() {
-    return checkpointsWhere(unused -> true).max().orElse(-1);
+    return checkpointsWhere(unused -> true).max().orElse(0);
   }
 
   private LongStream checkpointsWhere(Predicate<AbstractCheckpointStats> filter) {

@@ -45,12 +45,13 @@ public final class JobSpec {
           "100 ms");
 
   private final Warehouse warehouse;
-  private final Feed feed;
   private final Path dir;
   private final List<SinkSettings.Target> targets = new ArrayList<>();
   private final Map<String, String> options = new HashMap<>();
   private final Map<String, String> flink = new HashMap<>();
+  private final Map<String, String> lateFlink = new HashMap<>();
   private SinkKind kind;
+  private Feed feed;
   private boolean upsert;
   private int parallelism = 2;
   private Boundedness boundedness = Boundedness.CONTINUOUS_UNBOUNDED;
@@ -85,6 +86,10 @@ public final class JobSpec {
     return with(copy -> copy.kind = newKind);
   }
 
+  public JobSpec feed(Feed newFeed) {
+    return with(copy -> copy.feed = newFeed);
+  }
+
   /** Builds the sink by hand, in place of the {@link SinkKind}. The events have parallelism 1. */
   public JobSpec customSink(Consumer<DataStream<Event>> attach) {
     return with(copy -> copy.customSink = attach);
@@ -107,6 +112,11 @@ public final class JobSpec {
   /** Sets a key of the job's Flink configuration. */
   public JobSpec flink(String key, String value) {
     return with(copy -> copy.flink.put(key, value));
+  }
+
+  /** Sets a key of the job's Flink configuration after the sink has been built. */
+  public JobSpec lateFlink(String key, String value) {
+    return with(copy -> copy.lateFlink.put(key, value));
   }
 
   public JobSpec jobId(JobID id) {
@@ -164,6 +174,7 @@ public final class JobSpec {
     } else {
       customSink.accept(events);
     }
+    env.configure(Configuration.fromMap(lateFlink));
     try {
       return new Job(where, env.executeAsync().getJobID(), remote, dir.resolve("savepoints"));
     } catch (Exception e) {
@@ -178,6 +189,7 @@ public final class JobSpec {
     copy.options.putAll(options);
     copy.flink.clear();
     copy.flink.putAll(flink);
+    copy.lateFlink.putAll(lateFlink);
     copy.upsert = upsert;
     copy.parallelism = parallelism;
     copy.boundedness = boundedness;

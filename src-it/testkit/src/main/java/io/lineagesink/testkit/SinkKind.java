@@ -1,5 +1,7 @@
 package io.lineagesink.testkit;
 
+import io.lineagesink.DynamicLineageSink;
+import io.lineagesink.LineageSink;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -19,16 +21,40 @@ import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
 
 /** The sinks that a {@link JobSpec} can run. */
 public enum SinkKind {
+  LINEAGE,
+  LINEAGE_DYNAMIC,
   STOCK,
   STOCK_DYNAMIC;
 
   /** Whether each event names its own table and branch. */
   public boolean dynamic() {
-    return this == STOCK_DYNAMIC;
+    return this == LINEAGE_DYNAMIC || this == STOCK_DYNAMIC;
   }
 
   void attach(DataStream<Event> events, SinkSettings settings) {
     switch (this) {
+      case LINEAGE -> {
+        for (SinkSettings.Target target : settings.targets()) {
+          LineageSink.forRowData(rows(events, target))
+              .tableLoader(settings.warehouse().tableLoader(target.table()))
+              .toBranch(target.branch())
+              .uidSuffix(target.uid())
+              .upsert(settings.upsert())
+              .equalityFieldColumns(settings.keys())
+              .writeParallelism(settings.parallelism())
+              .setAll(settings.options())
+              .append();
+        }
+      }
+      case LINEAGE_DYNAMIC ->
+          DynamicLineageSink.forInput(events)
+              .generator(new Router(settings))
+              .catalogLoader(settings.warehouse().catalogLoader())
+              .uidPrefix("sink")
+              .immediateTableUpdate(true)
+              .writeParallelism(settings.parallelism())
+              .setAll(settings.options())
+              .append();
       case STOCK -> {
         for (SinkSettings.Target target : settings.targets()) {
           IcebergSink.forRowData(rows(events, target))
