@@ -12,6 +12,7 @@
 
   <modules>
     <module>flink-sink</module>
+    <module>examples</module>
     <module>src-it</module>
   </modules>
 

@@ -1,0 +1,44 @@
+package io.lineagesink.examples.demo;
+
+import io.lineagesink.DynamicLineageSink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
+
+/** The two sinks. All that differs between their runs is one name in this file. */
+enum Sink {
+  LINEAGE("DynamicLineageSink") {
+    @Override
+    void append(DataStream<String> lines, RowGenerator rows, CatalogLoader catalog) {
+      DynamicLineageSink.forInput(lines)
+          .generator(rows)
+          .catalogLoader(catalog)
+          .cacheMaxSize(rows.tableCount())
+          .uidPrefix("demo")
+          .append();
+    }
+  },
+  STOCK("DynamicIcebergSink") {
+    @Override
+    void append(DataStream<String> lines, RowGenerator rows, CatalogLoader catalog) {
+      DynamicIcebergSink.forInput(lines)
+          .generator(rows)
+          .catalogLoader(catalog)
+          .cacheMaxSize(rows.tableCount())
+          .uidPrefix("demo")
+          .append();
+    }
+  };
+
+  private final String className;
+
+  Sink(String className) {
+    this.className = className;
+  }
+
+  String className() {
+    return className;
+  }
+
+  abstract void append(DataStream<String> lines, RowGenerator rows, CatalogLoader catalog);
+}

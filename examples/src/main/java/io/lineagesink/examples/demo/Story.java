@@ -1,0 +1,119 @@
+package io.lineagesink.examples.demo;
+
+import static io.lineagesink.examples.demo.Terminal.count;
+
+import io.lineagesink.examples.demo.input.Input;
+import io.lineagesink.examples.demo.input.Router;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+
+/** What happens to the job, step by step. It is the same for both sinks. */
+record Story(Input input, Sink sink, Warehouse warehouse, Scratch scratch, Terminal out) {
+  private static final int FIRST_PARALLELISM = 2;
+  private static final int SECOND_PARALLELISM = 3;
+
+  void tell() throws Exception {
+    out.line(
+        "Writing %s to %s with %s."
+            .formatted(
+                count(input.rowCount(), "row"),
+                count(input.router().routes().size(), "table"),
+                sink.className()));
+    warehouse.createTables(input.router().routes());
+    long firstHalf = (input.rowCount() + 1) / 2;
+    TableIdentifier table = busiestTable(firstHalf);
+    try (Cluster cluster = new Cluster(SECOND_PARALLELISM, scratch)) {
+      String checkpoint = writeAndLoseResponse(cluster, firstHalf, table);
+      commitAndExpire(table);
+      restoreAndFinish(cluster, checkpoint);
+    }
+  }
+
+  private String writeAndLoseResponse(Cluster cluster, long rows, TableIdentifier table)
+      throws Exception {
+    Signal paused = new Signal(scratch.resolve("paused"));
+    Signal lost = new Signal(scratch.resolve("lost"));
+    LineSource source = new LineSource(input, rows, paused);
+    CatalogLoader catalog = new LostResponse(warehouse, table.name(), lost);
+    JobID job = cluster.submit(graph(cluster.newJob(FIRST_PARALLELISM), source, catalog));
+    out.line(
+        "1. Job %s writes the first %s at parallelism %s, and takes a checkpoint."
+            .formatted(shortId(job), count(rows, "row"), FIRST_PARALLELISM));
+    cluster.await(job, "its input", paused::raised);
+    String checkpoint = cluster.checkpoint(job);
+    cluster.await(job, "its commit to " + table, lost::raised);
+    cluster.kill(job);
+    return checkpoint;
+  }
+
+  private void commitAndExpire(TableIdentifier name) {
+    try (JdbcCatalog catalog = warehouse.open()) {
+      Table table = catalog.loadTable(name);
+      String landed = table.currentSnapshot().summary().get(SnapshotSummary.ADDED_RECORDS_PROP);
+      out.line(
+          "2. Its commit of %s to %s lands, but the response is lost, and the job dies."
+              .formatted(count(Long.parseLong(landed), "row"), name));
+
+      table.rewriteManifests().clusterBy(file -> "all").commit();
+      ExpireSnapshots expiry = table.expireSnapshots();
+      for (Snapshot snapshot : table.snapshots()) {
+        if (snapshot.snapshotId() != table.currentSnapshot().snapshotId()) {
+          expiry.expireSnapshotId(snapshot.snapshotId());
+        }
+      }
+      expiry.commit();
+      out.line("3. Another writer commits to " + name + ", and expires the older snapshots.");
+    }
+  }
+
+  private void restoreAndFinish(Cluster cluster, String checkpoint) throws Exception {
+    LineSource source = new LineSource(input, Long.MAX_VALUE, new Signal(scratch.resolve("never")));
+    JobGraph graph = graph(cluster.newJob(SECOND_PARALLELISM), source, warehouse.loader());
+    graph.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(checkpoint));
+    JobID job = cluster.submit(graph);
+    out.line(
+        "4. A new job, %s, restores the checkpoint at parallelism %s, and writes the rest."
+            .formatted(shortId(job), SECOND_PARALLELISM));
+    cluster.awaitSuccess(job);
+  }
+
+  private JobGraph graph(StreamExecutionEnvironment env, LineSource source, CatalogLoader catalog) {
+    sink.append(source.addTo(env), new RowGenerator(input.router()), catalog);
+    return env.getStreamGraph().getJobGraph();
+  }
+
+  /**
+   * The fault hits one table that is chosen beforehand. Which of the others commit before the job
+   * dies is a race, but both sinks get those right.
+   */
+  private TableIdentifier busiestTable(long firstRows) throws IOException {
+    try (Stream<Router.Row> rows = input.rows()) {
+      Map<String, Long> counts =
+          rows.limit(firstRows)
+              .collect(
+                  Collectors.groupingBy(
+                      row -> row.route().table(), TreeMap::new, Collectors.counting()));
+      String table = Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
+      return TableIdentifier.of(Warehouse.NAMESPACE, table);
+    }
+  }
+
+  private static String shortId(JobID job) {
+    return job.toHexString().substring(0, 8);
+  }
+}
