@@ -49,7 +49,8 @@ public final class LineageSink {
   /** Starts a sink for rows of the given schema. */
   public static Builder forRow(DataStream<Row> input, ResolvedSchema resolvedSchema) {
     StockContract.checkIcebergVersion();
-    return new Builder(input, IcebergSink.forRow(input, resolvedSchema));
+    return new Builder(input, IcebergSink.forRow(input, resolvedSchema))
+        .resolvedSchema(resolvedSchema);
   }
 
   /** Starts a sink for any type, with a function that turns it into rows. */
@@ -65,6 +66,7 @@ public final class LineageSink {
     private final IcebergSink.Builder stock;
     @Nullable private TableLoader tableLoader;
     @Nullable private Table table;
+    @Nullable private ResolvedSchema rowSchema;
 
     private Builder(DataStream<?> input, IcebergSink.Builder stock) {
       this.input = requireNonNull(input, "input");
@@ -96,6 +98,7 @@ public final class LineageSink {
     /** Gives the rows' schema, where its types are narrower than the table's. */
     public Builder resolvedSchema(ResolvedSchema schema) {
       stock.resolvedSchema(schema);
+      this.rowSchema = schema;
       return this;
     }
 
@@ -181,7 +184,7 @@ public final class LineageSink {
       stock
           .flinkConf(settings.flinkConf())
           .snapshotProperties(settings.commit().snapshotProperties());
-      return SingleTableSink.append(input, stock, tableLoader, table, settings);
+      return SingleTableSink.append(input, stock, tableLoader, table, rowSchema, settings);
     }
   }
 }
