@@ -14,6 +14,7 @@
 
   <modules>
     <module>testkit</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs the benchmarks of docs/performance.md, each in a JVM of its own.
+#   src-it/bench.sh            all of them, and then the chart
+#   src-it/bench.sh NAME...    the named ones; "chart" draws docs/performance.svg from the last runs
+# BENCH_JVM adds JVM options, such as -XX:StartFlightRecording=filename=bench.jfr.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+all=(commit slow requests scan many hash plain restore state soak chart)
+[ $# -gt 0 ] || set -- "${all[@]}"
+for name; do
+  case " ${all[*]} checkpoint " in
+    *" $name "*) ;;
+    *) printf 'Unknown benchmark: %q (one of: %s checkpoint)\n' "$name" "${all[*]}" >&2; exit 2 ;;
+  esac
+done
+
+target=src-it/bench/target
+mvn -q -B -Dquick -Dmaven.test.skip -pl src-it/bench -am package dependency:build-classpath \
+  -DincludeScope=runtime -Dmdep.outputFile=target/classpath >&2
+
+mkdir -p "$target/tmp"
+read -ra options <<<"${BENCH_JVM:-}"
+for name; do
+  heap=4g
+  [ "$name" != soak ] || heap=512m
+  java "-Xms$heap" "-Xmx$heap" -XX:+ExitOnOutOfMemoryError "-Djava.io.tmpdir=$PWD/$target/tmp" \
+    ${options[@]+"${options[@]}"} \
+    --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED \
+    -cp "$target/classes:$(cat "$target/classpath")" io.lineagesink.bench.Bench \
+    "$name" "$target/results" docs/performance.svg
+done

@@ -1,0 +1,64 @@
+package io.lineagesink.bench;
+
+import io.lineagesink.bench.report.Chart;
+import io.lineagesink.bench.report.Report;
+import io.lineagesink.bench.rig.Cluster;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.iceberg.IcebergBuild;
+
+/** Runs one benchmark, for {@code src-it/bench.sh}. */
+public final class Bench {
+  private static final List<String> CHARTED = List.of("commit", "requests", "hash", "plain");
+
+  private interface Benchmark {
+    void run(Cluster cluster, Report report) throws Exception;
+  }
+
+  private Bench() {}
+
+  /** Takes the benchmark's name, the directory for results, and the chart's file. */
+  public static void main(String[] args) throws Exception {
+    if (args.length != 3) {
+      throw new IllegalArgumentException("Usage: Bench NAME RESULTS_DIRECTORY CHART_FILE");
+    }
+    // One run gives both of these figures.
+    String name = args[0].equals("checkpoint") ? "commit" : args[0];
+    Path results = Path.of(args[1]);
+    if (name.equals("chart")) {
+      Chart.draw(results, CHARTED, Path.of(args[2]));
+      System.out.println("Drew " + args[2]);
+      return;
+    }
+    Benchmark benchmark = named(name);
+    System.out.printf(
+        "%n## %s (Iceberg %s, Java %s, %d cores)%n%n",
+        name,
+        IcebergBuild.version(),
+        Runtime.version(),
+        Runtime.getRuntime().availableProcessors());
+    Report report = new Report();
+    try (Cluster cluster = new Cluster()) {
+      benchmark.run(cluster, report);
+    }
+    report.save(results, name);
+    System.out.print(report.text());
+    System.out.println("Every row was read back once.");
+  }
+
+  private static Benchmark named(String name) {
+    return switch (name) {
+      case "commit" -> CommitBench::run;
+      case "slow" -> SlowBench::run;
+      case "requests" -> RequestsBench::run;
+      case "scan" -> ScanBench::run;
+      case "many" -> ManyBench::run;
+      case "hash" -> RowsBench::hash;
+      case "plain" -> RowsBench::plain;
+      case "restore" -> RestoreBench::run;
+      case "state" -> StateBench::run;
+      case "soak" -> SoakBench::run;
+      default -> throw new IllegalArgumentException("Unknown benchmark: " + name);
+    };
+  }
+}

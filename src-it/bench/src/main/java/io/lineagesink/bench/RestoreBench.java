@@ -1,0 +1,103 @@
+package io.lineagesink.bench;
+
+import io.lineagesink.bench.report.Figure;
+import io.lineagesink.bench.report.Figure.Unit;
+import io.lineagesink.bench.report.Report;
+import io.lineagesink.bench.rig.Cluster;
+import io.lineagesink.bench.rig.Job;
+import io.lineagesink.bench.rig.Request.Kind;
+import io.lineagesink.bench.rig.Shape;
+import io.lineagesink.bench.rig.Workload;
+import java.time.Duration;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+
+/** From submitting a job with a savepoint until the savepoint's pending files are committed. */
+final class RestoreBench {
+  private static final int ROUNDS = 3;
+
+  private RestoreBench() {}
+
+  static void run(Cluster cluster, Report report) throws Exception {
+    behindSnapshots(cluster, new Report(), 1000);
+    Figure shortHistory = behindSnapshots(cluster, report, 1000);
+    Figure longHistory = behindSnapshots(cluster, report, 10_000);
+    report.growth("with 10 times the snapshots, the time", shortHistory, longHistory);
+    pendingFiles(cluster, new Report(), 1000, Duration.ZERO);
+    Figure fewFiles = pendingFiles(cluster, report, 1000, Duration.ZERO);
+    Figure manyFiles = pendingFiles(cluster, report, 10_000, Duration.ZERO);
+    report.growth("with 10 times the files, the time", fewFiles, manyFiles);
+    pendingFiles(cluster, report, 10_000, TimedRound.LATENCY);
+  }
+
+  /** The worst case for both sinks: their last commit lies behind another writer's snapshots. */
+  private static Figure behindSnapshots(Cluster cluster, Report report, int snapshots)
+      throws Exception {
+    Figure time = report.figure(snapshots + " snapshots", Unit.MILLIS);
+    Workload workload = Workload.single(2, Shape.NARROW).inAvro();
+    Turns.take(
+        ROUNDS,
+        contender -> {
+          try (Job job = cluster.start(contender, workload)) {
+            job.commitRound();
+            job.write(workload.rowsPerRound());
+            String savepoint = job.suspend();
+            addEmptySnapshots(job.warehouse().table(0), snapshots);
+            job.meter().delay(request -> TimedRound.LATENCY);
+            time.of(contender).add((double) job.resume(savepoint).toMillis());
+          }
+        });
+    return time;
+  }
+
+  private static Figure pendingFiles(Cluster cluster, Report report, int files, Duration perCheck)
+      throws Exception {
+    String label = files + " pending files, " + perCheck.toMillis() + " ms to check one";
+    Figure time = report.figure(label, Unit.MILLIS);
+    Figure checks = report.figure(files + " pending files: checks that one exists", Unit.COUNT);
+    Workload filePerRow =
+        Workload.single(2, Shape.NARROW).inAvro().hashedBy(spec -> spec.identity("id"));
+    Turns.take(
+        ROUNDS,
+        contender -> {
+          try (Job job = cluster.start(contender, filePerRow)) {
+            job.write(files);
+            String savepoint = job.suspend();
+            job.meter()
+                .delay(
+                    request -> request.kind() == Kind.DATA_CHECK ? perCheck : TimedRound.LATENCY);
+            time.of(contender).add((double) job.resume(savepoint).toMillis());
+            checks.of(contender).add((double) job.meter().count(Kind.DATA_CHECK));
+          }
+        });
+    return time;
+  }
+
+  /** Adds them in one commit; all share the manifest list of the current snapshot. */
+  private static void addEmptySnapshots(Table table, int count) {
+    table.newFastAppend().commit();
+    TableOperations operations = ((HasTableOperations) table).operations();
+    TableMetadata base = operations.current();
+    Snapshot model = base.currentSnapshot();
+    String json = SnapshotParser.toJson(model, false);
+    TableMetadata.Builder builder = TableMetadata.buildFrom(base);
+    long id = model.snapshotId();
+    for (int i = 1; i < count; i++) {
+      long parent = id;
+      id = operations.newSnapshotId();
+      builder.addSnapshot(
+          SnapshotParser.fromJson(
+              json.replaceFirst("\"snapshot-id\":\\d+", "\"snapshot-id\":" + id)
+                  .replaceFirst("\"parent-snapshot-id\":\\d+", "\"parent-snapshot-id\":" + parent)
+                  .replaceFirst(
+                      "\"sequence-number\":\\d+",
+                      "\"sequence-number\":" + (model.sequenceNumber() + i))));
+    }
+    operations.commit(base, builder.setBranchSnapshot(id, SnapshotRef.MAIN_BRANCH).build());
+  }
+}

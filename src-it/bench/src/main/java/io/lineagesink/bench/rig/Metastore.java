@@ -1,0 +1,68 @@
+package io.lineagesink.bench.rig;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+
+/** The catalog's database: a pointer per table, swapped atomically. It notes when rows arrive. */
+final class Metastore {
+  private record Entry(String location, long rows, long grewAtMillis) {}
+
+  private final Path root;
+  private final Map<TableIdentifier, Entry> entries = new ConcurrentHashMap<>();
+  private long rows;
+
+  Metastore(Path root) {
+    this.root = root;
+  }
+
+  String directory(TableIdentifier table) {
+    return root.resolve(table.name()) + "/";
+  }
+
+  @Nullable
+  String location(TableIdentifier table) {
+    Entry entry = entries.get(table);
+    return entry == null ? null : entry.location();
+  }
+
+  long grewAtMillis(TableIdentifier table) {
+    return Objects.requireNonNull(entries.get(table)).grewAtMillis();
+  }
+
+  synchronized void swap(
+      TableIdentifier table, @Nullable String expected, String location, TableMetadata metadata) {
+    if (!Objects.equals(expected, location(table))) {
+      throw new CommitFailedException("Cannot commit to %s: it has changed", table);
+    }
+    Entry old = entries.getOrDefault(table, new Entry(location, 0, 0));
+    long tableRows = rowsOf(metadata.currentSnapshot());
+    long grewAt = tableRows > old.rows() ? System.currentTimeMillis() : old.grewAtMillis();
+    entries.put(table, new Entry(location, tableRows, grewAt));
+    rows += tableRows - old.rows();
+    notifyAll();
+  }
+
+  /** Waits up to {@code millis} for the tables to hold this many rows, and says if they do. */
+  synchronized boolean awaitRows(long expected, long millis) throws InterruptedException {
+    long deadline = System.currentTimeMillis() + millis;
+    for (long left = millis; rows < expected && left > 0; ) {
+      wait(left);
+      left = deadline - System.currentTimeMillis();
+    }
+    return rows >= expected;
+  }
+
+  private static long rowsOf(@Nullable Snapshot snapshot) {
+    return snapshot == null
+        ? 0
+        : Long.parseLong(snapshot.summary().getOrDefault(SnapshotSummary.TOTAL_RECORDS_PROP, "0"));
+  }
+}

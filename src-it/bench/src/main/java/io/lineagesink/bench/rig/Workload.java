@@ -1,0 +1,79 @@
+package io.lineagesink.bench.rig;
+
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** What a job writes, and where. Whatever is not named here has its default. */
+public record Workload(
+    Api api,
+    int tables,
+    int parallelism,
+    Shape shape,
+    PartitionSpec spec,
+    Map<String, String> properties,
+    CatalogKind catalog)
+    implements Serializable {
+
+  /** Which of the two sinks is used. */
+  public enum Api {
+    SINGLE,
+    DYNAMIC
+  }
+
+  /** {@return one unpartitioned table} */
+  public static Workload single(int parallelism, Shape shape) {
+    return of(Api.SINGLE, 1, parallelism, shape);
+  }
+
+  /** {@return unpartitioned tables that the dynamic sink writes, each through one writer} */
+  public static Workload dynamic(int tables, int parallelism, Shape shape) {
+    return of(Api.DYNAMIC, tables, parallelism, shape);
+  }
+
+  private static Workload of(Api api, int tables, int parallelism, Shape shape) {
+    PartitionSpec spec = PartitionSpec.unpartitioned();
+    return new Workload(api, tables, parallelism, shape, spec, Map.of(), CatalogKind.METASTORE);
+  }
+
+  /** {@return this workload, partitioned and with hash distribution} */
+  public Workload hashedBy(UnaryOperator<PartitionSpec.Builder> fields) {
+    PartitionSpec newSpec = fields.apply(PartitionSpec.builderFor(shape.schema())).build();
+    return new Workload(api, tables, parallelism, shape, newSpec, properties, catalog)
+        .with(TableProperties.WRITE_DISTRIBUTION_MODE, "hash");
+  }
+
+  /** {@return this workload with Avro data files, which cost far less than Parquet when tiny} */
+  public Workload inAvro() {
+    return with(TableProperties.DEFAULT_FILE_FORMAT, "avro");
+  }
+
+  /** {@return this workload with one more table property} */
+  public Workload with(String key, String value) {
+    Map<String, String> more = new HashMap<>(properties);
+    more.put(key, value);
+    return new Workload(api, tables, parallelism, shape, spec, more, catalog);
+  }
+
+  /** {@return this workload on another kind of catalog} */
+  public Workload on(CatalogKind kind) {
+    return new Workload(api, tables, parallelism, shape, spec, properties, kind);
+  }
+
+  /** {@return the fewest rows with which every source subtask sends one to every table} */
+  public long rowsPerRound() {
+    return (long) tables * parallelism;
+  }
+
+  int tableOf(long id) {
+    return (int) (id / parallelism % tables);
+  }
+
+  static TableIdentifier name(int table) {
+    return TableIdentifier.of("db", "t" + table);
+  }
+}
