@@ -13,6 +13,7 @@
   <modules>
     <module>flink-sink</module>
     <module>examples</module>
+    <module>cli</module>
     <module>src-it</module>
   </modules>
 

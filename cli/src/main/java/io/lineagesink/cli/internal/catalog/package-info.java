@@ -1,0 +1,2 @@
+/** Connects to a catalog and reads one version of a table. */
+package io.lineagesink.cli.internal.catalog;

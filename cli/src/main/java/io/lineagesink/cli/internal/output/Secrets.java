@@ -1,0 +1,61 @@
+package io.lineagesink.cli.internal.output;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** Removes credentials from text that others wrote, such as a driver's or a server's errors. */
+final class Secrets {
+  private static final String HIDDEN = "***";
+  private static final String WORDS =
+      "secret|passw|pwd|token|credential|authorization|cookie|signature|sas|"
+          + "(?:access|account|api|private|sse|shared|decryption|encryption)[-_.]?key";
+  private static final Pattern SECRET_KEY = Pattern.compile("(?i)^header\\.|" + WORDS);
+  private static final Pattern PARAMETER =
+      Pattern.compile("(?i)([?&;][\\w.-]{0,40}(?:" + WORDS + ")[\\w.-]{0,40}=)([^&;\\s]+)");
+  private static final Pattern USER_INFO = Pattern.compile("(://[^/:@\\s]{0,256}:)([^/\\s]+)(?=@)");
+
+  // Longest first, so that a part of one secret does not leave the rest of it showing.
+  private final Set<String> values =
+      new TreeSet<>(
+          Comparator.comparingInt(String::length)
+              .reversed()
+              .thenComparing(Comparator.naturalOrder()));
+
+  void learn(String key, String value) {
+    if (SECRET_KEY.matcher(key).find() && !value.matches("(?i)true|false")) {
+      add(value);
+      // "client:secret" and "Bearer token" reach a server, and its errors, in parts.
+      add(value.substring(Math.max(value.indexOf(':'), value.indexOf(' ')) + 1));
+    }
+    for (Pattern pattern : List.of(PARAMETER, USER_INFO)) {
+      pattern.matcher(value).results().forEach(match -> add(match.group(2)));
+    }
+  }
+
+  private void add(String value) {
+    if (!value.isBlank()) {
+      values.add(value);
+    }
+  }
+
+  /** Hides the values that were learned, and whatever a URL marks as a credential. */
+  String hide(String text) {
+    String hidden = text;
+    for (String value : values) {
+      hidden = hidden.replace(value, HIDDEN);
+    }
+    return hideInUrls(hidden);
+  }
+
+  /** For names and paths from a table, which a password such as "iceberg" must not garble. */
+  static String hideInUrls(String text) {
+    if (text.indexOf('@') < 0 && text.indexOf('=') < 0) {
+      return text;
+    }
+    String hidden = USER_INFO.matcher(text).replaceAll("$1" + HIDDEN);
+    return PARAMETER.matcher(hidden).replaceAll("$1" + HIDDEN);
+  }
+}

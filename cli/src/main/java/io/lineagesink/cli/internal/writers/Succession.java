@@ -1,0 +1,96 @@
+package io.lineagesink.cli.internal.writers;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lineagesink.internal.lineage.Summary;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+
+/** Compares each commit of a branch with its writer's earlier ones. Feed it the oldest first. */
+public final class Succession {
+  private final Map<Writer, Snapshot> lastOfLineage = new HashMap<>();
+  private final Map<String, Job> lastJobOfOperator = new HashMap<>();
+  private final Map<Job, Snapshot> highestOfJob = new HashMap<>();
+  private final Set<Job> twins = new HashSet<>();
+
+  private record Job(String id, String operatorId) {}
+
+  /** The commit, with what stands out about it. */
+  public Commit next(Snapshot snapshot) {
+    Commit commit = Commit.of(snapshot);
+    if (commit.stamp() != null) {
+      return commit.with(lineageMarks(snapshot));
+    }
+    return commit.writer().equals("stock") ? commit.with(stockMarks(snapshot)) : commit;
+  }
+
+  private List<Mark> lineageMarks(Snapshot snapshot) {
+    Summary now = requireNonNull(Summary.of(snapshot));
+    Snapshot previous = lastOfLineage.put(new Writer(now.lineage(), now.target()), snapshot);
+    if (previous == null) {
+      return List.of();
+    }
+    Summary before = requireNonNull(Summary.of(previous));
+    List<Mark> marks = new ArrayList<>();
+    if (now.epoch() != before.epoch()) {
+      marks.add(
+          new Mark(Mark.Kind.TAKEOVER, "epoch " + now.epoch() + " follows " + before.epoch()));
+    } else if (!now.stamp().run().equals(before.stamp().run())) {
+      String job = Objects.toString(Snapshots.text(snapshot, Summary.JOB_ID), "");
+      boolean sameJob = job.equals(Snapshots.text(previous, Summary.JOB_ID));
+      marks.add(
+          new Mark(
+              Mark.Kind.RESTORE,
+              sameJob ? "under the same JobID" : "as job " + Commit.shortId(job)));
+    }
+    long step = now.stamp().sequence() - before.stamp().sequence();
+    if (step != 1) {
+      marks.add(
+          new Mark(
+              step < 1 ? Mark.Kind.REPEAT : Mark.Kind.GAP,
+              "commit " + now.stamp().sequence() + " follows commit " + before.stamp().sequence()));
+    }
+    return marks;
+  }
+
+  private List<Mark> stockMarks(Snapshot snapshot) {
+    Job job =
+        new Job(
+            Objects.toString(Snapshots.text(snapshot, Summary.JOB_ID), ""),
+            Objects.toString(Snapshots.text(snapshot, Summary.OPERATOR_ID), ""));
+    long checkpoint = checkpoint(snapshot);
+    Job lastJob = lastJobOfOperator.put(job.operatorId(), job);
+    Snapshot highest = highestOfJob.get(job);
+    if (highest != null && checkpoint <= checkpoint(highest)) {
+      String detail = "snapshot %s had committed checkpoint %s";
+      return List.of(
+          new Mark(Mark.Kind.REPEAT, detail.formatted(highest.snapshotId(), checkpoint(highest))));
+    }
+    highestOfJob.put(job, snapshot);
+    if (lastJob == null || lastJob.equals(job)) {
+      return List.of();
+    }
+    String other = "job " + Commit.shortId(lastJob.id());
+    if (highest != null) {
+      return twins.add(job)
+          ? List.of(new Mark(Mark.Kind.TWIN, "writes in turn with " + other))
+          : List.of();
+    }
+    long reached = checkpoint(requireNonNull(highestOfJob.get(lastJob)));
+    if (checkpoint <= reached) {
+      String detail = "%s had reached checkpoint %s, so this job began from older state or none";
+      return List.of(new Mark(Mark.Kind.REPLAY, detail.formatted(other, reached)));
+    }
+    return List.of(new Mark(Mark.Kind.RESTORE, "follows " + other));
+  }
+
+  private static long checkpoint(Snapshot snapshot) {
+    return Snapshots.count(snapshot, Summary.CHECKPOINT_ID);
+  }
+}
