@@ -64,7 +64,7 @@ final class FileCheck {
     try {
       budget.checkRunning();
       (io.newInputFile(path).exists() ? present : missing).add(path);
-      budget.extend();
+      budget.fileChecked(path);
     } catch (RuntimeException e) {
       failure.compareAndSet(null, e);
     }

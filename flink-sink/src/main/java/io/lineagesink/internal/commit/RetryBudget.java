@@ -5,6 +5,8 @@ import io.lineagesink.internal.lineage.Text;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
@@ -21,6 +23,7 @@ final class RetryBudget {
   private final String table;
   private final Context context;
   private final AtomicBoolean roundStopped;
+  private final Set<String> checkedFiles = ConcurrentHashMap.newKeySet();
   private volatile long deadline;
   @Nullable private volatile Throwable lastError;
   private Duration nextWait;
@@ -45,8 +48,17 @@ final class RetryBudget {
     extend();
   }
 
-  /** Long work is advancing. */
-  void extend() {
+  /**
+   * A long file check is advancing. The check that each failed attempt repeats is no progress, or a
+   * catalog that rejects every commit would be tried for ever.
+   */
+  void fileChecked(String path) {
+    if (checkedFiles.add(path)) {
+      extend();
+    }
+  }
+
+  private void extend() {
     deadline = context.machine().nanoTime() + context.settings().timeout().toNanos();
   }
 
