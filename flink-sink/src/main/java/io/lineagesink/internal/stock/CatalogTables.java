@@ -7,6 +7,7 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.flink.CatalogLoader;
 
 /** The tables of a dynamic sink, through one catalog that the commit threads share. */
@@ -31,7 +32,28 @@ final class CatalogTables implements TableSource {
 
   @Override
   public Table load(String table) {
-    return catalog().loadTable(TableIdentifier.parse(table));
+    Catalog used = catalog();
+    try {
+      return used.loadTable(TableIdentifier.parse(table));
+    } catch (NotAuthorizedException e) {
+      // A catalog renews its token by the clock only. A new one logs in again.
+      try {
+        drop(used);
+      } catch (IOException closing) {
+        e.addSuppressed(closing);
+      }
+      throw e;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Another thread may have replaced it already.
+  private synchronized void drop(@Nullable Catalog used) throws IOException {
+    if (catalog == used) {
+      catalog = null;
+      if (used instanceof Closeable closeable) {
+        closeable.close();
+      }
+    }
   }
 
   @Override
@@ -44,9 +66,6 @@ final class CatalogTables implements TableSource {
   @Override
   public synchronized void close() throws IOException {
     closed = true;
-    if (catalog instanceof Closeable closeable) {
-      closeable.close();
-    }
-    catalog = null;
+    drop(catalog);
   }
 }
