@@ -42,6 +42,7 @@ public final class DynamicLineageSink {
     private final DynamicIcebergSink.Builder<T> stock;
     private DataStream<T> input;
     private boolean hasGenerator;
+    private TableCreator tableCreator = TableCreator.DEFAULT;
     @Nullable private CatalogLoader catalogLoader;
     @Nullable private String uidPrefix;
 
@@ -82,7 +83,7 @@ public final class DynamicLineageSink {
 
     /** Sets how a table that does not exist is created. */
     public Builder<T> tableCreator(TableCreator creator) {
-      stock.tableCreator(creator);
+      this.tableCreator = requireNonNull(creator, "creator");
       return this;
     }
 
@@ -148,7 +149,7 @@ public final class DynamicLineageSink {
       stock
           .flinkConf(settings.flinkConf())
           .snapshotProperties(settings.commit().snapshotProperties());
-      return DynamicSink.append(input, stock, catalogLoader, uidPrefix, settings);
+      return DynamicSink.append(input, stock, catalogLoader, tableCreator, uidPrefix, settings);
     }
   }
 }

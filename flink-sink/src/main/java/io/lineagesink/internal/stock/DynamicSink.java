@@ -14,6 +14,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.FlinkWriteConf;
 import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
+import org.apache.iceberg.flink.sink.dynamic.TableCreator;
 
 /** Our sink around {@code DynamicIcebergSink}, whose row type is package-private. */
 public final class DynamicSink<I> extends WrappedSink<I> {
@@ -37,6 +38,7 @@ public final class DynamicSink<I> extends WrappedSink<I> {
       DataStream<?> input,
       DynamicIcebergSink.Builder<?> stock,
       CatalogLoader loader,
+      TableCreator creator,
       @Nullable String uidPrefix,
       SinkSettings settings) {
     JobChecks.check(input);
@@ -48,9 +50,12 @@ public final class DynamicSink<I> extends WrappedSink<I> {
             new FlinkWriteConf(settings.writeOptions(), settings.flinkConf()),
             () -> new CatalogTables(loader),
             null);
+    CatalogLoader detached =
+        new DetachedCatalogLoader(loader, new Detached(settings.commit().timeout()));
+    stock.tableCreator(DetachedCatalogLoader.detach(creator));
     StockGraph<Object> graph =
         StockGraph.capture(
-            env, () -> erased(stock.catalogLoader(loader).uidPrefix(prefix).append()));
+            env, () -> erased(stock.catalogLoader(detached).uidPrefix(prefix).append()));
     return graph.attach(
         new DynamicSink<>(
             graph.sink(),

@@ -80,8 +80,10 @@ public final class SingleTableSink extends WrappedSink<RowData>
       }
     }
 
+    TableLoader detached =
+        new DetachedTableLoader(loader, new Detached(settings.commit().timeout()));
     StockGraph<RowData> graph =
-        StockGraph.capture(env, () -> stock.table(table).tableLoader(loader).append());
+        StockGraph.capture(env, () -> stock.table(table).tableLoader(detached).append());
     StockContract.check(graph.resultProducers().isEmpty(), "IcebergSink has one kind of writer");
     FixedTarget fixed = new FixedTarget(table.name(), conf.branch(), table.uuid().toString());
     return graph.attach(
