@@ -94,9 +94,11 @@ public final class Committer {
     durableEpoch = ledger.epoch();
     commit(
         committable -> !run.sealed(committable) || committable.checkpointId() <= checkpointId,
-        // A takeover's restored committables have waited since their files were checked.
+        // Orphan cleanup may have taken the files of a committable that has waited: one that a
+        // takeover restored, or one whose own checkpoint failed or was never notified.
         state ->
             run.sealed(state.pending().get(0))
+                    && state.pending().get(0).checkpointId() == checkpointId
                 ? TargetReader.Depth.METADATA
                 : TargetReader.Depth.FILES);
   }

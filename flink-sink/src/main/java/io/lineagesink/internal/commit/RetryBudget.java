@@ -138,6 +138,11 @@ final class RetryBudget {
     }
   }
 
+  /** Whether an error has held up the present commit. */
+  boolean hasWaited() {
+    return lastError != null;
+  }
+
   /** Whether the worker is stuck in a call. Safe on any thread. */
   boolean overdue() {
     return context.machine().nanoTime() - deadline > GRACE.toNanos();

@@ -58,6 +58,10 @@ final class TargetCommitter {
   Result commit(Predicate<Committable> ready, TargetReader.Depth depth) {
     Reading reading =
         depth == TargetReader.Depth.FILES ? reader.read(state, depth) : reader.start(state);
+    if (depth == TargetReader.Depth.METADATA && budget.hasWaited()) {
+      // An outage before the first attempt gives orphan cleanup the same chance as one after it.
+      reading = reader.read(state, TargetReader.Depth.FILES);
+    }
     while (!state.pending().isEmpty() && ready.test(state.pending().get(0))) {
       if (reading instanceof Reading.Blocked blocked) {
         budget.stopRound();
