@@ -15,6 +15,7 @@
   <modules>
     <module>testkit</module>
     <module>bench</module>
+    <module>minicluster</module>
   </modules>
 
   <properties>

@@ -54,6 +54,8 @@ public final class Cluster implements AutoCloseable {
 
   private Cluster(Map<String, String> settings) {
     Configuration configuration = Configuration.fromMap(DEFAULTS);
+    // Only a cluster can set this, and tests restore from any checkpoint.
+    configuration.setString("execution.checkpointing.num-retained", "1000");
     settings.forEach(configuration::setString);
     miniCluster =
         new MiniCluster(

@@ -12,9 +12,14 @@ public final class HeldCheckpoint {
     this.path = path;
   }
 
+  /** Lets it complete, without waiting. */
+  public void release() {
+    outcome.complete(true);
+  }
+
   /** Lets it complete, and returns its path. */
   public String complete() {
-    outcome.complete(true);
+    release();
     return Await.result("the held checkpoint", path);
   }
 

@@ -261,7 +261,7 @@ public final class Job implements AutoCloseable {
         .mapToLong(AbstractCheckpointStats::getCheckpointId);
   }
 
-  private AccessExecutionGraph graph() {
+  public AccessExecutionGraph graph() {
     return Await.result("the execution graph", flink.getExecutionGraph(id));
   }
 

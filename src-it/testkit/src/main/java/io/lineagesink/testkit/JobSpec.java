@@ -15,6 +15,7 @@ import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.iceberg.SnapshotRef;
 
 /**
@@ -29,8 +30,6 @@ public final class JobSpec {
       Map.of(
           INTERVAL,
           "10000 d",
-          "execution.checkpointing.num-retained",
-          "1000",
           "execution.checkpointing.externalized-checkpoint-retention",
           "RETAIN_ON_CANCELLATION",
           "execution.checkpointing.tolerable-failed-checkpoints",
@@ -49,7 +48,6 @@ public final class JobSpec {
   private final List<SinkSettings.Target> targets = new ArrayList<>();
   private final Map<String, String> options = new HashMap<>();
   private final Map<String, String> flink = new HashMap<>();
-  private final Map<String, String> lateFlink = new HashMap<>();
   private SinkKind kind;
   private Feed feed;
   private boolean upsert;
@@ -58,6 +56,7 @@ public final class JobSpec {
   private UnaryOperator<DataStream<Event>> upstream = UnaryOperator.identity();
   private @Nullable Consumer<DataStream<Event>> customSink;
   private @Nullable Cluster cluster;
+  private Consumer<StreamGraph> graphEdit = graph -> {};
 
   /** Checkpoints and savepoints go under {@code dir}. */
   public JobSpec(SinkKind kind, Warehouse warehouse, Feed feed, Path dir) {
@@ -114,9 +113,9 @@ public final class JobSpec {
     return with(copy -> copy.flink.put(key, value));
   }
 
-  /** Sets a key of the job's Flink configuration after the sink has been built. */
-  public JobSpec lateFlink(String key, String value) {
-    return with(copy -> copy.lateFlink.put(key, value));
+  /** Changes the finished graph, which the sink's own checks have already passed. */
+  public JobSpec editGraph(Consumer<StreamGraph> edit) {
+    return with(copy -> copy.graphEdit = edit);
   }
 
   public JobSpec jobId(JobID id) {
@@ -174,9 +173,10 @@ public final class JobSpec {
     } else {
       customSink.accept(events);
     }
-    env.configure(Configuration.fromMap(lateFlink));
+    StreamGraph graph = env.getStreamGraph();
+    graphEdit.accept(graph);
     try {
-      return new Job(where, env.executeAsync().getJobID(), remote, dir.resolve("savepoints"));
+      return new Job(where, env.executeAsync(graph).getJobID(), remote, dir.resolve("savepoints"));
     } catch (Exception e) {
       remote.close();
       throw new IllegalStateException("Cannot submit the job", e);
@@ -189,7 +189,7 @@ public final class JobSpec {
     copy.options.putAll(options);
     copy.flink.clear();
     copy.flink.putAll(flink);
-    copy.lateFlink.putAll(lateFlink);
+    copy.graphEdit = graphEdit;
     copy.upsert = upsert;
     copy.parallelism = parallelism;
     copy.boundedness = boundedness;

@@ -1,0 +1,285 @@
+package io.lineagesink.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lineagesink.testkit.Fault;
+import io.lineagesink.testkit.Faults;
+import io.lineagesink.testkit.Job;
+import io.lineagesink.testkit.JobSpec;
+import io.lineagesink.testkit.Maintenance;
+import io.lineagesink.testkit.SinkKind;
+import io.lineagesink.testkit.TableRow;
+import io.lineagesink.testkit.Tables;
+import io.lineagesink.testkit.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.flink.util.FileUtils;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** The steps that the failure tests are told in. Each test has a warehouse of its own. */
+abstract class Scenario {
+  static final Branch T = Branch.main("db.t");
+  static final Branch U = Branch.main("db.u");
+  static final Branch V = Branch.main("db.v");
+  static final int ROWS = Input.ROWS;
+
+  Path dir;
+  Warehouse warehouse;
+  Faults faults;
+
+  // Set by given().
+  Input input;
+  JobSpec spec;
+  Layout layout;
+  List<Branch> branches;
+
+  private final List<Job> jobs = new ArrayList<>();
+
+  @BeforeEach
+  void openWarehouse() throws IOException {
+    dir = Files.createTempDirectory("lineage-it");
+    warehouse = Warehouse.sqlite(dir);
+    faults = warehouse.faults();
+  }
+
+  @AfterEach
+  void stopJobs() {
+    faults.heal();
+    jobs.forEach(Job::close);
+    warehouse.close();
+    // Not a @TempDir, which fails the test if Flink is still tidying its checkpoint directories.
+    FileUtils.deleteDirectoryQuietly(dir.toFile());
+  }
+
+  void given(SinkKind sink) {
+    given(sink, Layout.V2_APPEND);
+  }
+
+  void given(SinkKind sink, Layout layout) {
+    given(sink, layout, T);
+  }
+
+  /** Creates the tables, and describes a job that writes these branches. */
+  void given(SinkKind sink, Layout layout, Branch... written) {
+    this.layout = layout;
+    branches = List.of(written);
+    branches.stream().map(Branch::table).distinct().forEach(name -> layout.create(warehouse, name));
+    input = new Input(layout.upsert);
+    spec =
+        new JobSpec(sink, warehouse, input.feed(), dir)
+            .upsert(layout.upsert)
+            .set("lineage.commit.backoff.initial", "10 ms")
+            .set("lineage.commit.backoff.max", "100 ms");
+    for (Branch branch : branches) {
+      spec = spec.table(branch.table(), branch.name());
+    }
+  }
+
+  /** A job whose committer soon gives up on a catalog that is down, and restarts. */
+  JobSpec impatient() {
+    return spec.set("lineage.commit.timeout", "1 s");
+  }
+
+  Job start() {
+    return start(spec);
+  }
+
+  Job start(JobSpec job) {
+    return track(job.start());
+  }
+
+  Job restore(String path) {
+    return restore(spec, path);
+  }
+
+  Job restore(JobSpec job, String path) {
+    return track(job.restore(path));
+  }
+
+  private Job track(Job job) {
+    jobs.add(job);
+    return job;
+  }
+
+  Table table(Branch branch) {
+    return warehouse.table(branch.table());
+  }
+
+  /** Feeds a batch to every branch. */
+  void write() {
+    branches.forEach(input::write);
+  }
+
+  /** Feeds a batch to every branch and sees it committed. Returns the checkpoint. */
+  String commit(Job job) {
+    write();
+    String checkpoint = job.checkpoint();
+    branches.forEach(branch -> awaitCommit(job, branch));
+    settle(job);
+    return checkpoint;
+  }
+
+  /** Feeds a batch to one branch and sees it committed. Returns its rows. */
+  List<TableRow> commit(Job job, Branch branch) {
+    List<TableRow> rows = input.write(branch);
+    job.checkpoint();
+    awaitCommit(job, branch);
+    settle(job);
+    return rows;
+  }
+
+  /** Waits until the branch has the last row that was fed to it. */
+  void awaitCommit(Job job, Branch branch) {
+    List<TableRow> written = input.written(branch);
+    TableRow last = written.get(written.size() - 1);
+    Table table = table(branch);
+    Set<String> read = new HashSet<>();
+    job.await(
+        "a commit to " + branch,
+        () -> read.add(Tables.version(table)) && Tables.rows(table, branch.name()).contains(last));
+  }
+
+  /** A sink takes part in no checkpoint while it commits, so after this one it is at rest. */
+  private static void settle(Job job) {
+    job.checkpoint();
+  }
+
+  /**
+   * Feeds a batch whose commit meets the fault, and ends the job before it can learn the outcome.
+   * Returns the checkpoint, in which that commit is pending.
+   */
+  String dieIn(Job job, Fault fault) {
+    faults.inject(fault.thenDown());
+    write();
+    String checkpoint = job.checkpoint();
+    job.await("the fault fires", () -> fault.fired() > 0);
+    job.cancel();
+    faults.heal();
+    return checkpoint;
+  }
+
+  /** Feeds a last batch, and stops the job once all is committed. Returns the savepoint. */
+  String finish(Job job) {
+    write();
+    return job.stopWithSavepoint();
+  }
+
+  /** The right result: the job goes on, every row is there once, and every snapshot is sound. */
+  void assertGoesOn(Job job) {
+    finish(job);
+    assertTables();
+  }
+
+  void assertTables() {
+    for (Branch branch : branches) {
+      Tables.assertHolds(table(branch), branch.name(), input.expected(branch));
+    }
+  }
+
+  /** For a sink that gets it wrong. */
+  void assertDamage(int duplicates, int lost) {
+    List<TableRow> rows = Tables.rows(table(T));
+    assertThat(
+            Map.of(
+                "duplicates", Tables.minus(rows, input.expected(T)).size(),
+                "lost", Tables.minus(input.expected(T), rows).size()))
+        .isEqualTo(Map.of("duplicates", duplicates, "lost", lost));
+  }
+
+  /** For a sink that cannot get past an error. */
+  void assertCrashLoop(Job job, String error) {
+    job.awaitRestarts(job.restarts() + 3);
+    assertThat(job.lastFailure()).contains(error);
+  }
+
+  /** Restores the job, which must refuse: fail without a restart, and touch no table. */
+  Refusal refusedRestore(JobSpec job, String path) {
+    Map<String, String> before = versions();
+    return awaitRefusal(restore(job, path), before);
+  }
+
+  Refusal refusedWhen(Job job, Runnable cause) {
+    Map<String, String> before = versions();
+    cause.run();
+    return awaitRefusal(job, before);
+  }
+
+  Refusal awaitRefusal(Job job, Map<String, String> before) {
+    job.await(
+        "it fails",
+        () ->
+            job.status().isGloballyTerminalState()
+                || job.restarts() > 0
+                || !versions().equals(before));
+    assertThat(versions()).as("the tables of a job that must refuse").isEqualTo(before);
+    assertThat(job.restarts()).as("restarts after %s", job.lastFailure()).isZero();
+    return Refusal.in(job.awaitFailure());
+  }
+
+  /** A running job's refusal, and the checkpoint from which it can go on. */
+  record Stopped(Refusal refusal, String checkpoint) {}
+
+  /** Checkpoints what has been fed, which the job must refuse to commit. */
+  Stopped refusedCommit(Job job) {
+    return refusedCommit(job, job::checkpoint);
+  }
+
+  Stopped refusedCommit(Job job, Supplier<String> completeCheckpoint) {
+    Map<String, String> before = versions();
+    String checkpoint = completeCheckpoint.get();
+    return new Stopped(awaitRefusal(job, before), checkpoint);
+  }
+
+  /** The current metadata file of every table. */
+  Map<String, String> versions() {
+    return warehouse.catalog().listTables(Namespace.of("db")).stream()
+        .map(Object::toString)
+        .collect(Collectors.toMap(name -> name, name -> Tables.version(warehouse.table(name))));
+  }
+
+  void otherWriterCommits(Branch main) {
+    List<TableRow> rows = List.of(new TableRow(-1, UUID.randomUUID().toString()));
+    Maintenance.append(table(main), rows);
+    input.alsoExpect(main, rows);
+  }
+
+  /** Another writer commits, and every snapshot of the sink is expired. */
+  void expireOurSnapshots(Branch main) {
+    otherWriterCommits(main);
+    Maintenance.expire(table(main));
+    assertThat(Tables.snapshots(table(main)))
+        .singleElement()
+        .satisfies(snapshot -> assertThat(snapshot.summary()).doesNotContainKey("flink.job-id"));
+  }
+
+  /** The key of the table's only receipt. */
+  String receiptKey(Branch branch) {
+    List<String> keys =
+        table(branch).properties().keySet().stream()
+            .filter(key -> key.startsWith("lineage.receipt."))
+            .toList();
+    assertThat(keys).hasSize(1);
+    return keys.get(0);
+  }
+
+  long snapshotId(Branch branch) {
+    return table(branch).snapshot(branch.name()).snapshotId();
+  }
+
+  /** The epoch of the branch's newest commit. */
+  int epoch(Branch branch) {
+    return Integer.parseInt(table(branch).snapshot(branch.name()).summary().get("lineage.epoch"));
+  }
+}
