@@ -143,15 +143,16 @@ public final class Committer {
       throw refusal;
     }
     if (!blocked.isEmpty()) {
-      throw stop(withOtherTargets(blocked));
+      throw stop(asOnRestore(blocked, ready));
     }
   }
 
-  /** A token must beat every target's epoch, and one refusal should name every problem. */
-  private Survey withOtherTargets(List<Survey> blocked) throws InterruptedException {
+  /** The ways on must work for the checkpoint that will be restored, and for all its targets. */
+  private Survey asOnRestore(List<Survey> blocked, Predicate<Committable> ready)
+      throws InterruptedException {
     List<Survey> parts = new ArrayList<>(blocked);
     try {
-      parts.add(Survey.take(ledger, run, context, TargetReader.Depth.METADATA));
+      parts.add(0, Survey.take(ledger, ready, run, context, TargetReader.Depth.METADATA));
     } catch (CommitTimeoutException e) {
       LOG.warn("The refusal may be incomplete, because not every table could be read", e);
     }

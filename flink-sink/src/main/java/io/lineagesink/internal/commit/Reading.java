@@ -16,6 +16,11 @@ sealed interface Reading {
     public int highestEpoch() {
       return evidence.highestEpoch();
     }
+
+    /** Those to commit again after a rollback, whose files snapshot expiry may have deleted. */
+    List<Committable> rolledBack() {
+      return toCommit.stream().filter(evidence::everCommitted).toList();
+    }
   }
 
   record Blocked(Problem problem, int highestEpoch) implements Reading {}

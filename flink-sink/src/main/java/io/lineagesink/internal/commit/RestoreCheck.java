@@ -24,7 +24,7 @@ final class RestoreCheck {
    * @throws CommitRefusedException if it is not
    */
   static void run(Ledger ledger, Run run, Context context) throws InterruptedException {
-    Survey survey = Survey.take(ledger, run, context, TargetReader.Depth.FILES);
+    Survey survey = survey(ledger, run, context);
     OptionalInt epoch = takeoverEpoch(ledger, survey, context.settings());
     if (epoch.isPresent()) {
       if (!run.checkpointed()) {
@@ -40,7 +40,7 @@ final class RestoreCheck {
           epoch.getAsInt(),
           RewindConsent.KEY);
       ledger.takeOver(epoch.getAsInt());
-      survey = Survey.take(ledger, run, context, TargetReader.Depth.FILES);
+      survey = survey(ledger, run, context);
     }
 
     AbandonConsent consent = AbandonConsent.parse(context.settings().abandonPending());
@@ -51,6 +51,11 @@ final class RestoreCheck {
       }
     }
     survey.problems().forEach(problem -> giveUp(problem, ledger));
+  }
+
+  private static Survey survey(Ledger ledger, Run run, Context context)
+      throws InterruptedException {
+    return Survey.take(ledger, committable -> true, run, context, TargetReader.Depth.FILES);
   }
 
   private static OptionalInt takeoverEpoch(Ledger ledger, Survey survey, CommitSettings settings) {

@@ -1,5 +1,6 @@
 package io.lineagesink.internal.commit;
 
+import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.lineage.Decision;
 import io.lineagesink.internal.lineage.Ledger;
 import io.lineagesink.internal.lineage.Lineage;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * What a look at every known target found.
@@ -35,15 +37,20 @@ record Survey(List<Problem> problems, int highestEpoch) {
     return new Survey(List.copyOf(problems.values()), highestEpoch);
   }
 
-  /** Reads every target afresh. */
-  static Survey take(Ledger ledger, Run run, Context context, TargetReader.Depth depth)
+  /** Reads every target afresh, as a restore of the committables that are ready would. */
+  static Survey take(
+      Ledger ledger,
+      Predicate<Committable> ready,
+      Run run,
+      Context context,
+      TargetReader.Depth depth)
       throws InterruptedException {
     Lineage lineage = ledger.lineage();
     Decision decision = new Decision(ledger.epoch(), run);
     List<Survey> parts = new ArrayList<>();
     Round.run(
         context,
-        ledger.targets(),
+        ledger.targets().stream().map(state -> state.upTo(ready)).toList(),
         state -> state.target().table(),
         (state, budget) -> {
           OpenTable table = context.tables().get(state.target().table());

@@ -71,7 +71,8 @@ final class TargetCommitter {
       state = state.seeing(clear.evidence().head(), decision.epoch());
       Verdict verdict = decision.decide(state, clear.evidence());
       if (verdict instanceof Verdict.AlreadyCommitted done) {
-        recognise(done.count(), clear);
+        // A twin may have committed further; our checkpoints must keep listing those as pending.
+        recognise(Math.min(done.count(), state.upTo(ready).pending().size()), clear);
       } else if (verdict instanceof Verdict.Drop) {
         LOG.warn(
             "Dropping a commit that may or may not have landed before the takeover: {}",

@@ -1,5 +1,6 @@
 package io.lineagesink.internal.commit;
 
+import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.lineage.Decision;
 import io.lineagesink.internal.lineage.Evidence;
 import io.lineagesink.internal.lineage.ExactWay;
@@ -22,8 +23,9 @@ final class TargetReader {
 
   /** How much a read checks. */
   enum Depth {
+    /** The metadata, and the files of commits that were rolled back. */
     METADATA,
-    /** Also that the files which are still to be committed exist. */
+    /** Also that all files which are still to be committed exist. */
     FILES
   }
 
@@ -46,7 +48,9 @@ final class TargetReader {
                     .map(view -> judge(Optional.of(view), state, Set.of()))
                     .filter(cached -> commitsAll(cached, state))
                     .orElseGet(() -> judge(table.readBeforeCommit(), state, Set.of())));
-    return first instanceof Reading.Clear ? first : read(state, Depth.METADATA);
+    return first instanceof Reading.Clear clear && clear.rolledBack().isEmpty()
+        ? first
+        : read(state, Depth.METADATA);
   }
 
   private static boolean commitsAll(Reading reading, TargetState state) {
@@ -71,11 +75,12 @@ final class TargetReader {
 
   /** False if a file is gone, or if the storage must be asked again through a reloaded table. */
   private boolean intact(Reading reading, Depth depth, FileCheck files) {
-    if (depth == Depth.METADATA || !(reading instanceof Reading.Clear clear)) {
+    if (!(reading instanceof Reading.Clear clear)) {
       return true;
     }
+    List<Committable> doubtful = depth == Depth.FILES ? clear.toCommit() : clear.rolledBack();
     try {
-      return !files.findsMissing(clear.view().operations().io(), clear.toCommit());
+      return !files.findsMissing(clear.view().operations().io(), doubtful);
     } catch (RuntimeException e) {
       budget.backOff(e);
       return false;

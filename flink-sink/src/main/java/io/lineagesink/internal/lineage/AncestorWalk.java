@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import javax.annotation.Nullable;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
@@ -130,7 +129,7 @@ public final class AncestorWalk {
       return false;
     }
     Map<String, String> summary = Objects.requireNonNullElse(root.summary(), Map.of());
-    return DataOperations.APPEND.equals(root.operation())
+    return !summary.containsKey(SnapshotSummary.DELETED_FILES_PROP)
         && summary
             .getOrDefault(SnapshotSummary.ADDED_FILES_PROP, "0")
             .equals(summary.get(SnapshotSummary.TOTAL_DATA_FILES_PROP));

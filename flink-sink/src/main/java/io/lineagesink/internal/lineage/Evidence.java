@@ -33,9 +33,16 @@ public record Evidence(Head head, @Nullable Receipt receipt) {
         : listed;
   }
 
+  /** Whether the committable has been in the table, even if a rollback has taken it out since. */
+  public boolean everCommitted(Committable committable) {
+    return runs().holds(committable.stamp());
+  }
+
   /** The summary for a commit on top of this head, whose watermark it never falls behind. */
   public Summary summaryFor(Committable committable, int epoch) {
-    Long previous = head instanceof Head.At at ? at.watermark() : null;
+    // An unknown head is one of the receipt's ancestors, so its watermark is no later than that.
+    Head newest = head == Head.Absent.UNKNOWN && receipt != null ? receipt.head() : head;
+    Long previous = newest instanceof Head.At at ? at.watermark() : null;
     return new Summary(
         committable.lineage(),
         committable.target(),

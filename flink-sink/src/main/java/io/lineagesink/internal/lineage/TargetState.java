@@ -2,6 +2,7 @@ package io.lineagesink.internal.lineage;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import javax.annotation.Nullable;
 
 /**
@@ -42,6 +43,11 @@ public record TargetState(
 
   public TargetState withPending(List<Committable> newPending) {
     return new TargetState(target, tableUuid, confirmedEpoch, settled, newPending);
+  }
+
+  /** The state with only the first committables: those that pass the test. */
+  public TargetState upTo(Predicate<Committable> ready) {
+    return withPending(pending.stream().takeWhile(ready).toList());
   }
 
   /** The state once the first committables need no commit any more. */
