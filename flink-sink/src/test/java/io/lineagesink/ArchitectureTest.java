@@ -1,0 +1,199 @@
+package io.lineagesink;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.iceberg.PendingUpdate;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.Transaction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final String ROOT = "io.lineagesink";
+  private static final String LINEAGE = ROOT + ".internal.lineage";
+  private static final String COMMIT = ROOT + ".internal.commit";
+  private static final String STOCK = ROOT + ".internal.stock";
+  private static final JavaClasses LIBRARY =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages(ROOT);
+
+  @ParameterizedTest
+  @CsvSource({
+    "api, api",
+    "internal.lineage, internal.lineage",
+    "internal.commit, internal.commit internal.lineage api",
+    "internal.operator, internal.operator internal.commit internal.lineage api",
+    "internal.stock, internal.stock internal.operator internal.commit internal.lineage api"
+  })
+  void importsFlowOneWay(String from, String allowed) {
+    String[] packages =
+        Stream.of(allowed.split(" ", -1)).map(name -> ROOT + "." + name).toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage(ROOT + "." + from)
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(ROOT + "..")
+                .and(DescribedPredicate.not(resideInAnyPackage(packages))))
+        .check(LIBRARY);
+  }
+
+  @Test
+  void sqlUsesOnlyThePublicPackagesAndNothingUsesIt() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(ROOT, ROOT + ".internal..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(ROOT + ".internal..")
+        .check(LIBRARY);
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(ROOT + ".sql")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(ROOT + ".sql")
+        .check(LIBRARY);
+  }
+
+  @Test
+  void theCommitterKnowsNoFlink() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(LINEAGE, COMMIT, ROOT + ".api")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.flink..", "org.apache.iceberg.flink..")
+        .check(LIBRARY);
+  }
+
+  @Test
+  void onlyTheStockPackageTouchesTheStockSinksOrTheGraphsInternals() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(STOCK, ROOT + ".sql")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(
+                    "org.apache.flink.streaming.api.transformations",
+                    "org.apache.flink.api.dag",
+                    "org.apache.iceberg.flink.maintenance..")
+                .or(
+                    resideInAnyPackage("org.apache.iceberg.flink.sink..")
+                        .and(
+                            DescribedPredicate.describe(
+                                "are internal",
+                                (JavaClass type) ->
+                                    type.isAnnotatedWith("org.apache.flink.annotation.Internal")
+                                        && !type.getSimpleName().equals("DynamicRecordInternal")))))
+        .check(LIBRARY);
+  }
+
+  @Test
+  void nothingRelocatedIsUsed() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..shaded..", "..relocated..")
+        .check(LIBRARY);
+  }
+
+  @Test
+  void theLineagePackageIsPure() {
+    classes()
+        .that()
+        .resideInAPackage(LINEAGE)
+        .should()
+        .onlyDependOnClassesThat(
+            resideInAnyPackage(
+                    LINEAGE,
+                    "java.lang",
+                    "java.util",
+                    "java.util.function",
+                    "java.util.regex",
+                    "java.util.stream",
+                    "java.util.zip",
+                    "java.nio",
+                    "java.nio.charset",
+                    "javax.annotation",
+                    "")
+                .or(
+                    named(
+                        "java.net.URLEncoder",
+                        "java.net.URLDecoder",
+                        "java.security.MessageDigest",
+                        "java.security.NoSuchAlgorithmException"))
+                .or(
+                    named(
+                        "org.apache.iceberg.TableMetadata",
+                        "org.apache.iceberg.Snapshot",
+                        "org.apache.iceberg.SnapshotRef",
+                        "org.apache.iceberg.FileContent",
+                        "org.apache.iceberg.FileFormat")))
+        .check(LIBRARY);
+  }
+
+  @Test
+  void theLineagePackageReadsNoClockAndNoTimestamp() {
+    noClasses()
+        .that()
+        .resideInAPackage(LINEAGE)
+        .should()
+        .accessTargetWhere(
+            access(
+                target ->
+                    target.getName().matches("(?i).*(millis|nano|time|snapshotLog|previousFiles).*")
+                        || target
+                            .getTargetOwner()
+                            .getName()
+                            .matches("java\\.util\\.(Date|Calendar|Random|UUID)")))
+        .check(LIBRARY);
+  }
+
+  @Test
+  void onlyTheOneShotCommitWritesToATable() {
+    DescribedPredicate<JavaAccess<?>> writes =
+        access(
+            target ->
+                assignableTo(PendingUpdate.class)
+                        .or(assignableTo(Transaction.class))
+                        .test(target.getTargetOwner())
+                    || (target.getTargetOwner().isAssignableTo(TableOperations.class)
+                        && target.getName().equals("commit")));
+    noClasses()
+        .that()
+        .haveNameNotMatching(COMMIT + "\\.OneShot(Commit|Operations)")
+        .should()
+        .accessTargetWhere(writes)
+        .check(LIBRARY);
+    classes()
+        .that()
+        .haveNameMatching(COMMIT + "\\.OneShot(Commit|Operations)")
+        .should()
+        .accessTargetWhere(writes)
+        .check(LIBRARY);
+  }
+
+  private static DescribedPredicate<JavaClass> named(String... names) {
+    return DescribedPredicate.describe(
+        "are listed", type -> List.of(names).contains(type.getName()));
+  }
+
+  private static DescribedPredicate<JavaAccess<?>> access(Predicate<JavaAccess<?>> test) {
+    return DescribedPredicate.describe("matches", test);
+  }
+}

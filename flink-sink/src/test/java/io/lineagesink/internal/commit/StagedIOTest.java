@@ -1,0 +1,58 @@
+package io.lineagesink.internal.commit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lineagesink.testing.MemoryStorage;
+import java.io.IOException;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.junit.jupiter.api.Test;
+
+class StagedIOTest {
+  private final MemoryStorage storage = new MemoryStorage();
+  private final WrittenFiles written = new WrittenFiles(10);
+  private final StagedIO io = new StagedIO(storage, written);
+
+  private void write(String path, int length) throws IOException {
+    try (PositionOutputStream out = io.newOutputFile(path).create()) {
+      out.write('a');
+      out.write(new byte[length - 1]);
+      assertThat(out.getPos()).isEqualTo(length);
+    }
+  }
+
+  @Test
+  void aSmallFileReachesStorageOnlyWithTheUpload() throws IOException {
+    write("small", StagedIO.MAX_STAGED_BYTES);
+    assertThat(storage.paths()).isEmpty();
+    assertThat(io.newOutputFile("small").toInputFile().getLength())
+        .isEqualTo(StagedIO.MAX_STAGED_BYTES);
+    io.upload();
+    assertThat(storage.text("small")).startsWith("a").hasSize(StagedIO.MAX_STAGED_BYTES);
+  }
+
+  @Test
+  void aLargeFileGoesStraightToStorage() throws IOException {
+    write("large", StagedIO.MAX_STAGED_BYTES + 1);
+    assertThat(storage.text("large")).startsWith("a").hasSize(StagedIO.MAX_STAGED_BYTES + 1);
+    assertThat(io.newInputFile("large", 1).exists()).isTrue();
+  }
+
+  @Test
+  void aDeletedFileIsGoneEverywhere() throws IOException {
+    write("file", 4);
+    io.upload();
+    io.deleteFile("file");
+    assertThat(io.newInputFile("file").exists()).isFalse();
+  }
+
+  @Test
+  void theCacheDropsItsOldestFilesPastItsSize() {
+    written.put("a", new byte[5]);
+    written.put("b", new byte[5]);
+    written.put("b", new byte[5]);
+    assertThat(written.get("a")).isNotNull();
+    written.put("c", new byte[1]);
+    assertThat(written.get("a")).isNull();
+    assertThat(written.get("b")).isNotNull();
+  }
+}

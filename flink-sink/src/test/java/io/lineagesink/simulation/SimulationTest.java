@@ -1,0 +1,90 @@
+package io.lineagesink.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Runs schedules. {@code -Dsimulation.seeds=N} runs the seeds from 0, or from {@code
+ * -Dsimulation.first}; {@code -Dsimulation.seed=S} replays one and prints its steps.
+ */
+class SimulationTest {
+  private static final int DEFAULT_SEEDS = 1000;
+
+  /** Most of a commit's time is Iceberg's polling, so more threads than cores pay. */
+  private static final int THREADS = 8 * Runtime.getRuntime().availableProcessors();
+
+  @Test
+  void everyScheduleKeepsThePromises() throws InterruptedException {
+    Long replay = Long.getLong("simulation.seed");
+    if (replay != null) {
+      System.out.println(String.join("\n", run(replay).trace()));
+      return;
+    }
+    long first = Long.getLong("simulation.first", 0);
+    long seeds = Long.getLong("simulation.seeds", DEFAULT_SEEDS);
+    Map<Fault, Long> counts = new ConcurrentHashMap<>();
+    AtomicLong next = new AtomicLong(first);
+    AtomicReference<AssertionError> failure = new AtomicReference<>();
+    Runnable worker =
+        () -> {
+          for (long seed;
+              failure.get() == null && (seed = next.getAndIncrement()) < first + seeds; ) {
+            try {
+              run(seed).counts().forEach((fault, count) -> counts.merge(fault, count, Long::sum));
+            } catch (AssertionError e) {
+              failure.compareAndSet(null, e);
+            }
+          }
+        };
+    List<Thread> threads = Stream.generate(() -> new Thread(worker)).limit(THREADS).toList();
+    threads.forEach(Thread::start);
+    for (Thread thread : threads) {
+      thread.join();
+    }
+    if (failure.get() != null) {
+      throw failure.get();
+    }
+    System.out.printf("%d schedules from seed %d kept the promises%n", seeds, first);
+    new TreeMap<>(counts)
+        .forEach((fault, count) -> System.out.printf("%-26s %,10d%n", fault, count));
+    if (seeds >= DEFAULT_SEEDS) {
+      assertThat(counts.keySet()).as("faults that fired").containsExactlyInAnyOrder(Fault.values());
+    }
+  }
+
+  @Test
+  void aSeedAlwaysGivesTheSameSchedule() {
+    for (long seed = 0; seed < 5; seed++) {
+      assertThat(withoutUuids(run(seed)))
+          .isEqualTo(withoutUuids(run(seed)))
+          .contains("COMMIT_LANDED");
+    }
+  }
+
+  /** Iceberg draws a table's UUID itself. Nothing depends on its value. */
+  private static String withoutUuids(Dice dice) {
+    return String.join("\n", dice.trace())
+        .replaceAll("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", "");
+  }
+
+  private static Dice run(long seed) {
+    Schedule schedule = new Schedule(seed);
+    try {
+      schedule.run();
+      return schedule.dice();
+    } catch (RuntimeException | Error e) {
+      throw new AssertionError(
+          "%s%n%s%nReplay: mvn -pl flink-sink test -Dtest=SimulationTest -Dsimulation.seed=%d"
+              .formatted(String.join("\n", schedule.dice().trace()), e, seed),
+          e);
+    }
+  }
+}
