@@ -133,5 +133,49 @@
         </plugins>
       </build>
     </profile>
+    <!-- Mutation testing: mvn -pl flink-sink -Pmutation -Dquick test-compile pitest:mutationCoverage -->
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>
+                <param>io.lineagesink.internal.lineage.*</param>
+                <param>io.lineagesink.internal.commit.*</param>
+              </targetClasses>
+              <targetTests>
+                <param>io.lineagesink.internal.lineage.*</param>
+                <param>io.lineagesink.internal.commit.*</param>
+                <param>io.lineagesink.internal.operator.*</param>
+              </targetTests>
+              <parseSurefireArgLine>false</parseSurefireArgLine>
+              <jvmArgs>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
+                <arg>-Xmx512m</arg>
+              </jvmArgs>
+              <threads>2</threads>
+              <timeoutConstant>15000</timeoutConstant>
+              <mutationThreshold>90</mutationThreshold>
+              <outputFormats>
+                <format>HTML</format>
+                <format>CSV</format>
+              </outputFormats>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

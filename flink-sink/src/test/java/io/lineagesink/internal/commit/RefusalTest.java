@@ -13,6 +13,7 @@ import io.lineagesink.internal.lineage.Receipts;
 import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.lineage.TargetState;
 import io.lineagesink.internal.operator.FixedTarget;
+import io.lineagesink.testing.CapturedLog;
 import io.lineagesink.testing.MemoryCatalog;
 import io.lineagesink.testing.PendingFiles;
 import io.lineagesink.testing.ScriptedNetwork;
@@ -194,6 +195,23 @@ class RefusalTest {
   }
 
   @Test
+  void twinsCanEachWinATableAndATakeoverFencesOnlyWhereItCommits() throws Exception {
+    TestSink first = setup.start(null);
+    first.write(USERS, 1);
+    byte[] savepoint = first.commit(ORDERS, 1);
+    TestSink second = setup.start(savepoint);
+    first.commit(ORDERS, 2);
+    second.commit(USERS, 3);
+    assertThat(refusal(() -> setup.start(first.barrier()))).contains("db.users");
+    setup.acceptRewind = token("lineage.accept-rewind", refusalOnRestore(second.barrier()));
+    setup.start(second.barrier()).commit(USERS, 4);
+    first.commit(ORDERS, 5);
+    assertThat(refusal(() -> first.commit(USERS, 6))).contains("taken over");
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L, 5L);
+    assertThat(setup.rows(USERS)).containsExactly(1L, 3L, 4L);
+  }
+
+  @Test
   void aJobThatIsBuiltAgainFromEmptyStateIsANewLineage() throws Exception {
     setup.fixed = new FixedTarget(ORDERS.table(), "main", catalog.get(ORDERS.table()).uuid());
     TestSink job = setup.start(null);
@@ -252,7 +270,14 @@ class RefusalTest {
     catalog.storage().deleteFile(second.path());
     assertThat(refusalOnRestore(state)).contains(second.path());
     catalog.storage().touch(second.path());
-    setup.start(state);
+    try (CapturedLog log = new CapturedLog()) {
+      setup.start(state);
+      assertThat(log.lines)
+          .filteredOn(line -> line.startsWith("WARN Abandoning"))
+          .singleElement()
+          .asString()
+          .contains("db.orders (main)", "1 rows", first.path());
+    }
     assertThat(setup.rows(ORDERS)).containsExactly(2L, 3L);
     assertThat(catalog.get(ORDERS.table()).snapshots()).hasSize(3);
   }

@@ -1,0 +1,168 @@
+package io.lineagesink;
+
+import static io.lineagesink.testing.TestSink.ORDERS;
+import static io.lineagesink.testing.TestSink.USERS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lineagesink.internal.commit.Landed;
+import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.lineage.Ledger;
+import io.lineagesink.internal.lineage.ReceiptCodec;
+import io.lineagesink.internal.lineage.Summary;
+import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.lineage.TargetState;
+import io.lineagesink.internal.lineage.Text;
+import io.lineagesink.internal.operator.StateCodec;
+import io.lineagesink.testing.MemoryCatalog;
+import io.lineagesink.testing.TestJob;
+import io.lineagesink.testing.TestSink;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * What version 1 has stored must open for ever. The files under {@code formats/v1} are never
+ * regenerated: a new format gets a folder of its own.
+ */
+class StoredFormatsTest {
+  private static byte[] stored(String name) throws IOException {
+    try (InputStream in = StoredFormatsTest.class.getResourceAsStream("/formats/v1/" + name)) {
+      return in.readAllBytes();
+    }
+  }
+
+  private static List<String> lines(String name) throws IOException {
+    return new String(stored(name), StandardCharsets.UTF_8).lines().toList();
+  }
+
+  /** The tables as the job left them, with every file. */
+  private static TestSink.Setup storedTables() throws IOException {
+    TestSink.Setup setup = new TestSink.Setup(MemoryCatalog.Kind.SWAP, 2);
+    for (String line : lines("storage.txt")) {
+      String[] file = line.split(" ", -1);
+      try (PositionOutputStream out =
+          setup.catalog.storage().newOutputFile(file[0]).createOrOverwrite()) {
+        out.write(Base64.getDecoder().decode(file[1]));
+      }
+    }
+    for (Target target : List.of(ORDERS, USERS)) {
+      setup.catalog.put(
+          target.table(),
+          TableMetadataParser.fromJson(String.join("", lines(target.table() + ".json"))));
+    }
+    return setup;
+  }
+
+  /**
+   * Orders has landed commits 1 and 2, whose snapshots have expired; users has landed commit 1. The
+   * state lists commits 2 and 3 of orders, and 1 and 2 of users, as pending.
+   */
+  @Test
+  void aJobGoesOnFromTheStoredStateReceiptAndSummary() throws Exception {
+    TestSink.Setup setup = storedTables();
+    setup.catalog.edit(USERS.table(), table -> table.removeProperties(receiptKeys(setup, USERS)));
+    TestSink sink = setup.start(stored("state.bin"));
+    assertThat(sink.events.landed)
+        .extracting(Landed::how)
+        .containsExactly(
+            Landed.How.FOUND, Landed.How.COMMITTED, Landed.How.FOUND, Landed.How.COMMITTED);
+    sink.commit(ORDERS, 4);
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L, 3L, 4L);
+    assertThat(setup.rows(USERS)).containsExactly(10L, 20L);
+    assertThat(receiptKeys(setup, ORDERS)).isEqualTo(receiptKeys(storedTables(), ORDERS));
+    assertThat(setup.tip(ORDERS).summary()).containsEntry("lineage.watermark", "3000");
+  }
+
+  private static Set<String> receiptKeys(TestSink.Setup setup, Target target) {
+    return setup.catalog.get(target.table()).properties().keySet().stream()
+        .filter(key -> key.startsWith("lineage.receipt."))
+        .collect(Collectors.toSet());
+  }
+
+  @Test
+  void receiptsAndSummariesAreStillWrittenAsStored() throws Exception {
+    TestSink.Setup setup = storedTables();
+    String receipt =
+        setup
+            .catalog
+            .get(ORDERS.table())
+            .properties()
+            .get(receiptKeys(setup, ORDERS).iterator().next());
+    assertThat(ReceiptCodec.encode(ReceiptCodec.decode(receipt))).isEqualTo(receipt);
+    Snapshot snapshot = setup.tip(USERS);
+    assertThat(snapshot.summary())
+        .containsAllEntriesOf(Summary.of(snapshot).toProperties("job", 2));
+    assertThat(Summary.KEYS).containsAll(lines("summary-keys.txt"));
+    assertThat(snapshot.summary().keySet()).containsAll(lines("summary-keys.txt"));
+  }
+
+  /** It holds every type of partition value and every optional field, present and absent. */
+  @Test
+  void everyFieldOfTheStateKeepsItsMeaning() throws IOException {
+    byte[] bytes = stored("state-of-every-field.bin");
+    Ledger ledger = StateCodec.decode(bytes);
+    assertThat(StateCodec.encode(ledger)).isEqualTo(bytes);
+    assertThat(describe(ledger)).isEqualTo(lines("state-of-every-field.txt"));
+  }
+
+  static List<String> describe(Ledger ledger) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of(ledger.lineage().id() + " " + ledger.epoch() + " " + ledger.watermark()));
+    for (TargetState state : ledger.targets()) {
+      lines.add(
+          state.target()
+              + " "
+              + state.tableUuid()
+              + " "
+              + state.confirmedEpoch()
+              + " "
+              + state.settled());
+      for (Committable c : state.pending()) {
+        lines.add(
+            Arrays.asList(
+                    c.epoch(),
+                    c.stamp(),
+                    c.predecessor(),
+                    c.checkpointId(),
+                    c.watermark(),
+                    c.mode())
+                .toString());
+        c.files().forEach(file -> lines.add(file.toString()));
+      }
+    }
+    return lines.stream().map(Text::plain).toList();
+  }
+
+  @Test
+  void operatorUidsAreTheSameOnEverySubmission(@TempDir Path warehouse) throws IOException {
+    assertThat(uids(warehouse)).isEqualTo(lines("uids.txt"));
+  }
+
+  static List<String> uids(Path warehouse) throws IOException {
+    TestJob job = new TestJob(warehouse, Map.of("pipeline.auto-generate-uids", "false"));
+    job.single().append();
+    job.single().append();
+    job.single().uidSuffix("suffix").append();
+    job.dynamic().append();
+    job.dynamic().append();
+    job.dynamic().uidPrefix("prefix").append();
+    return job.env.getStreamGraph().getStreamNodes().stream()
+        .map(node -> node.getTransformationUID())
+        .sorted()
+        .toList();
+  }
+}
