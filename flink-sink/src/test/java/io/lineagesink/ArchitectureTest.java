@@ -174,9 +174,12 @@ class ArchitectureTest {
                         .test(target.getTargetOwner())
                     || (target.getTargetOwner().isAssignableTo(TableOperations.class)
                         && target.getName().equals("commit")));
+    // DetachedOperations only passes on the schema changes that the stock dynamic sink makes.
     noClasses()
         .that()
         .haveNameNotMatching(COMMIT + "\\.OneShot(Commit|Operations)")
+        .and()
+        .doNotHaveSimpleName("DetachedOperations")
         .should()
         .accessTargetWhere(writes)
         .check(LIBRARY);

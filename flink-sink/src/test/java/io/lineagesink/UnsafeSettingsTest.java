@@ -25,11 +25,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Unsafe settings fail while the job is built, and risky ones warn. */
 class UnsafeSettingsTest {
+  private static final String RETENTION =
+      "execution.checkpointing.externalized-checkpoint-retention";
+
   @TempDir Path warehouse;
 
   private TestJob job(String... configuration) throws IOException {
     Map<String, String> entries =
-        new HashMap<>(Map.of("execution.checkpointing.interval", "1 min"));
+        new HashMap<>(
+            Map.of(
+                "execution.checkpointing.interval", "1 min", RETENTION, "RETAIN_ON_CANCELLATION"));
     for (int i = 0; i < configuration.length; i += 2) {
       entries.put(configuration[i], configuration[i + 1]);
     }
@@ -189,6 +194,10 @@ class UnsafeSettingsTest {
   @Test
   void riskySettingsWarn() throws IOException {
     assertThat(warnings(job())).isEmpty();
+    assertThat(warnings(job(RETENTION, "NO_EXTERNALIZED_CHECKPOINTS")))
+        .singleElement()
+        .asString()
+        .contains(RETENTION);
     assertThat(warnings(job("execution.checkpointing.timeout", "6 min")))
         .singleElement()
         .asString()

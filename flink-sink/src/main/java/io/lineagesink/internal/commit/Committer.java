@@ -8,6 +8,7 @@ import io.lineagesink.internal.lineage.Lineage;
 import io.lineagesink.internal.lineage.Receipts;
 import io.lineagesink.internal.lineage.RewindConsent;
 import io.lineagesink.internal.lineage.Run;
+import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.lineage.TargetState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,12 +57,17 @@ public final class Committer {
             new WrittenFiles(WrittenFiles.DEFAULT_MAX_BYTES));
   }
 
-  /** Checks every known target, and commits what the restored state holds. */
-  public void restore() throws InterruptedException {
-    RestoreCheck.run(ledger, run, context);
+  /**
+   * Checks every known target, and commits what the restored state holds.
+   *
+   * @return the targets whose tables are missing, and may come back or be replaced
+   */
+  public Set<Target> restore() throws InterruptedException {
+    Set<Target> missing = RestoreCheck.run(ledger, run, context);
     if (durableEpoch == ledger.epoch()) {
       commit(committable -> true, state -> TargetReader.Depth.METADATA);
     }
+    return missing;
   }
 
   /** The UUIDs of those of the tables that exist. */

@@ -114,6 +114,11 @@ final class Refusal {
                   : "");
     }
     String holds = commit(head.stamp()) + " in snapshot " + head.position().snapshotId();
+    if (run.isFinal(head.stamp())) {
+      return "an earlier attempt has committed this job's whole input, as "
+          + holds
+          + ", but the replay has brought other rows";
+    }
     return switch (problem.rewind()) {
       case TAKEN_OVER ->
           ("another job has taken over: the table holds its %s, of epoch %d. Leave this job stopped,"

@@ -6,9 +6,12 @@ import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.lineage.Ledger;
 import io.lineagesink.internal.lineage.RewindConsent;
 import io.lineagesink.internal.lineage.Run;
+import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.lineage.TargetState;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,9 +24,10 @@ final class RestoreCheck {
   /**
    * Leaves the ledger fit to commit from, perhaps in a new epoch.
    *
+   * @return the targets with nothing pending whose tables are missing
    * @throws CommitRefusedException if it is not
    */
-  static void run(Ledger ledger, Run run, Context context) throws InterruptedException {
+  static Set<Target> run(Ledger ledger, Run run, Context context) throws InterruptedException {
     Survey survey = survey(ledger, run, context);
     OptionalInt epoch = takeoverEpoch(ledger, survey, context.settings());
     if (epoch.isPresent()) {
@@ -45,12 +49,34 @@ final class RestoreCheck {
 
     AbandonConsent consent = AbandonConsent.parse(context.settings().abandonPending());
     for (Problem problem : survey.stopping()) {
-      if (problem.impossible().isEmpty()
-          || !problem.impossible().stream().allMatch(consent::covers)) {
+      if (!abandons(consent, problem)) {
         throw Refusal.of(ledger, run, survey);
       }
     }
-    survey.problems().forEach(problem -> giveUp(problem, ledger));
+    Set<Target> missing = new HashSet<>();
+    for (Problem problem : survey.problems()) {
+      if (problem instanceof Problem.TableGone gone
+          && gone.newUuid() == null
+          && gone.impossible().isEmpty()) {
+        // A gateway's 404, or a restore against the wrong catalog, must not erase the last stamp.
+        LOG.warn(
+            "{} is missing. Nothing is pending for it, so the job goes on.", gone.state().target());
+        missing.add(gone.state().target());
+      } else {
+        giveUp(problem, ledger);
+      }
+    }
+    return missing;
+  }
+
+  private static boolean abandons(AbandonConsent consent, Problem problem) {
+    List<Committable> impossible = problem.impossible();
+    if (problem instanceof Problem.TableGone) {
+      // A running job names all that it still had to commit. What the checkpoint lists before
+      // those had landed in the old table.
+      return consent.covers(impossible.get(impossible.size() - 1));
+    }
+    return !impossible.isEmpty() && impossible.stream().allMatch(consent::covers);
   }
 
   private static Survey survey(Ledger ledger, Run run, Context context)

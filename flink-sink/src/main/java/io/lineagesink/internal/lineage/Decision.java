@@ -20,10 +20,8 @@ public record Decision(int epoch, Run run) {
       return new Verdict.Refuse(
           at.epoch() > epoch ? Verdict.Rewind.TAKEN_OVER : Verdict.Rewind.ROLLED_BACK);
     }
-    if (at.stamp().run().equals(run.finalId())) {
-      // Without checkpoints, a failover replays the whole input, and this commit was its last.
-      int all = state.pending().size();
-      return all == 0 ? new Verdict.Proceed() : new Verdict.AlreadyCommitted(all);
+    if (run.isFinal(at.stamp())) {
+      return replay(state.pending(), at.stamp());
     }
     if (at.stamp().equals(state.settled())) {
       return new Verdict.Proceed();
@@ -36,6 +34,17 @@ public record Decision(int epoch, Run run) {
         at.stamp().sequence() < Stamp.sequenceOf(state.settled())
             ? Verdict.Rewind.ROLLED_BACK
             : Verdict.Rewind.OTHER_COMMITS);
+  }
+
+  /** Without checkpoints, a failover replays the whole input, and the head was its last commit. */
+  private Verdict replay(List<Committable> pending, Stamp head) {
+    if (pending.isEmpty()) {
+      return new Verdict.Proceed();
+    }
+    Committable last = pending.get(pending.size() - 1);
+    return !run.sealed(last) || last.stamp().run().equals(head.run())
+        ? new Verdict.AlreadyCommitted(pending.size())
+        : new Verdict.Refuse(Verdict.Rewind.OTHER_COMMITS);
   }
 
   /** The epoch that a takeover has to beat. */

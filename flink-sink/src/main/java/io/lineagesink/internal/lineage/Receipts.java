@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.TableMetadata;
 
@@ -60,32 +61,43 @@ public final class Receipts {
       return Set.of();
     }
     Map<String, Position> rivals = new TreeMap<>();
+    Map<String, Position> ofDroppedBranches = new TreeMap<>();
     metadata
         .properties()
         .forEach(
             (key, text) -> {
               Receipt other = key.startsWith(PREFIX) ? readable(text) : null;
-              if (other != null
-                  && other.target().branch().equals(added.target().branch())
-                  && other.checkpointed() == added.checkpointed()) {
+              if (other == null || other.checkpointed() != added.checkpointed()) {
+                return;
+              }
+              if (other.target().branch().equals(added.target().branch())) {
                 rivals.put(key, other.head().position());
+              } else if (metadata.ref(other.target().branch()) == null) {
+                ofDroppedBranches.put(key, other.head().position());
               }
             });
-    int surplus = rivals.size() + 1 - MAX_PER_BRANCH;
-    if (surplus <= 0) {
-      return Set.of();
+    // The dropped branches share one cap, or a branch per day would pile up receipts for ever.
+    return Stream.concat(
+            oldest(rivals, rivals.size() + 1 - MAX_PER_BRANCH, metadata),
+            oldest(ofDroppedBranches, ofDroppedBranches.size() - MAX_PER_BRANCH, metadata))
+        .collect(Collectors.toSet());
+  }
+
+  private static Stream<String> oldest(
+      Map<String, Position> receipts, int count, TableMetadata metadata) {
+    if (count < 1) {
+      return Stream.empty();
     }
     // On format v1 every sequence number is 0: there, the order of the retained snapshots decides.
     Map<Long, Integer> order = new HashMap<>();
     metadata.snapshots().forEach(snapshot -> order.put(snapshot.snapshotId(), order.size()));
-    return rivals.entrySet().stream()
+    return receipts.entrySet().stream()
         .sorted(
             Map.Entry.comparingByValue(
                 Comparator.comparingLong(Position::sequenceNumber)
                     .thenComparingInt(position -> order.getOrDefault(position.snapshotId(), -1))))
-        .limit(surplus)
-        .map(Map.Entry::getKey)
-        .collect(Collectors.toSet());
+        .limit(count)
+        .map(Map.Entry::getKey);
   }
 
   /** Another job's unreadable receipt is not ours to remove, nor a reason to stop. */

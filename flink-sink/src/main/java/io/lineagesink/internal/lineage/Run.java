@@ -1,5 +1,7 @@
 package io.lineagesink.internal.lineage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HexFormat;
 import javax.annotation.Nullable;
 
@@ -7,26 +9,35 @@ import javax.annotation.Nullable;
  * One attempt of the operator.
  *
  * @param id random, for the committables sealed at barriers
- * @param finalId only without checkpoints: for the last committable of each target. Every attempt
- *     of a submission has the same one, so that a failover finds its own commit.
+ * @param submission only without checkpoints: what the run of each target's last committable starts
+ *     with. Every attempt of a submission has the same, so that a failover finds its own commit.
  */
-public record Run(String jobId, String id, @Nullable String finalId) {
+public record Run(String jobId, String id, @Nullable String submission) {
 
   public static Run withCheckpoints(String jobId, long random) {
     return new Run(jobId, HexFormat.of().toHexDigits(random), null);
   }
 
   public static Run withoutCheckpoints(String jobId, long random, String nonce) {
-    return new Run(jobId, HexFormat.of().toHexDigits(random), Digest.of(16, jobId, nonce));
+    return new Run(jobId, HexFormat.of().toHexDigits(random), Digest.of(10, jobId, nonce));
   }
 
   public boolean checkpointed() {
-    return finalId == null;
+    return submission == null;
+  }
+
+  /** The run of a target's last committable. A replay that has other rows gets another. */
+  public String finalRun(long rowCount) {
+    return requireNonNull(submission) + HexFormat.of().toHexDigits(rowCount, 6);
+  }
+
+  /** Whether an attempt of this submission made the stamp at the end of its input. */
+  public boolean isFinal(Stamp stamp) {
+    return submission != null && stamp.run().startsWith(submission);
   }
 
   /** Whether this attempt sealed the committable, rather than restored it. */
   public boolean sealed(Committable committable) {
-    String run = committable.stamp().run();
-    return run.equals(id) || run.equals(finalId);
+    return committable.stamp().run().equals(id) || isFinal(committable.stamp());
   }
 }

@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.annotation.Nullable;
 
 /** Buffers write results, and at each barrier seals them into stamped committables. */
@@ -41,23 +43,35 @@ public final class Aggregator {
     }
   }
 
-  /** The buffered targets whose table UUID the ledger does not hold yet. */
-  public List<Target> unpinned() {
-    return buffered.keySet().stream().filter(target -> ledger.get(target) == null).toList();
+  /** The targets with unsealed files. The ledger must hold their table UUIDs before the seal. */
+  public List<Target> targets() {
+    return List.copyOf(buffered.keySet());
   }
 
   /** Seals what came before the barrier of this checkpoint. */
   public void seal(long checkpointId, @Nullable Long watermark) {
-    seal(checkpointId, watermark, run.id());
+    seal(checkpointId, watermark, target -> run.id());
   }
 
   /** Seals the rest, for a job without checkpoints whose input has ended. */
   public void sealLast(@Nullable Long watermark) {
     long label = buffered.values().stream().mapToLong(NavigableMap::lastKey).max().orElse(0);
-    seal(label, watermark, requireNonNull(run.finalId()));
+    seal(label, watermark, target -> run.finalRun(rowCount(target)));
   }
 
-  private void seal(long checkpointId, @Nullable Long watermark, String lastRun) {
+  /** All rows that this attempt has written to the target: without checkpoints, none has left. */
+  private long rowCount(Target target) {
+    Stream<PendingFile> sealed =
+        requireNonNull(ledger.get(target)).pending().stream().flatMap(c -> c.files().stream());
+    Stream<PendingFile> unsealed =
+        requireNonNull(buffered.get(target)).values().stream().flatMap(List::stream);
+    return Stream.concat(sealed, unsealed)
+        .filter(PendingFile::isData)
+        .mapToLong(PendingFile::rowCount)
+        .sum();
+  }
+
+  private void seal(long checkpointId, @Nullable Long watermark, Function<Target, String> lastRun) {
     Long before = ledger.watermark();
     ledger.advanceWatermark(watermark);
     buffered.forEach(
@@ -70,7 +84,9 @@ public final class Aggregator {
             List<PendingFile> files = groups.next();
             // Only the last group completes the rows up to this barrier.
             boolean last = !groups.hasNext();
-            Stamp stamp = new Stamp(last ? lastRun : run.id(), Stamp.sequenceOf(predecessor) + 1);
+            Stamp stamp =
+                new Stamp(
+                    last ? lastRun.apply(target) : run.id(), Stamp.sequenceOf(predecessor) + 1);
             pending.add(
                 new Committable(
                     ledger.lineage(),

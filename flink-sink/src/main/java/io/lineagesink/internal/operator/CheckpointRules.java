@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.slf4j.Logger;
@@ -34,6 +35,18 @@ public final class CheckpointRules {
               .formatted(afterFinish.key()));
     }
     return Optional.empty();
+  }
+
+  /** A refusal fails the job for good, and by default Flink then deletes its checkpoints. */
+  public static void warnOfRetention(ReadableConfig configuration) {
+    ConfigOption<ExternalizedCheckpointRetention> retention =
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION;
+    if (configuration.get(retention)
+        == ExternalizedCheckpointRetention.NO_EXTERNALIZED_CHECKPOINTS) {
+      LOG.warn(
+          "Checkpoints are deleted when the job fails, so after a refusal there would be none to go on from. Set {} to RETAIN_ON_CANCELLATION.",
+          retention.key());
+    }
   }
 
   /** A commit blocks the operator, so the next checkpoint has to outwait it. */

@@ -7,8 +7,10 @@ import io.lineagesink.internal.commit.Committer;
 import io.lineagesink.internal.lineage.Ledger;
 import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.lineage.TargetState;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import javax.annotation.Nullable;
 
@@ -19,6 +21,11 @@ public final class SinkCore {
   private final Committer committer;
   @Nullable private final FixedTarget fixed;
   @Nullable private final Target fixedTarget;
+
+  /**
+   * Known targets whose tables were missing on restore. What has their name now is yet to be seen.
+   */
+  private final Set<Target> missing = new HashSet<>();
 
   public SinkCore(
       Ledger ledger, Aggregator aggregator, Committer committer, @Nullable FixedTarget fixed) {
@@ -31,24 +38,20 @@ public final class SinkCore {
 
   /** Checks the tables against the state, and commits what it holds. */
   public void open() throws InterruptedException {
-    if (fixed == null || fixedTarget == null) {
-      committer.restore();
-      return;
-    }
     // Known from the start, so that even a savepoint without commits is checked on restore.
-    if (ledger.get(fixedTarget) == null) {
+    if (fixed != null && fixedTarget != null && ledger.get(fixedTarget) == null) {
       ledger.put(TargetState.pinned(fixedTarget, fixed.tableUuid()));
     }
-    committer.restore();
-    if (ledger.get(fixedTarget) == null) {
+    missing.addAll(committer.restore());
+    if (fixed != null && fixedTarget != null) {
       pin(List.of(fixedTarget));
-    }
-    if (!requireNonNull(ledger.get(fixedTarget)).tableUuid().equals(fixed.tableUuid())) {
-      throw new CommitRefusedException(
-          ("Cannot commit to %s: the table was replaced after the job was built, and the writers"
-                  + " still hold the old one's schema and location. Nothing is pending for it."
-                  + " Submit the job again, from its last checkpoint.")
-              .formatted(fixedTarget));
+      if (!requireNonNull(ledger.get(fixedTarget)).tableUuid().equals(fixed.tableUuid())) {
+        throw new CommitRefusedException(
+            ("Cannot commit to %s: the table was replaced after the job was built, and the writers"
+                    + " still hold the old one's schema and location. Nothing is pending for it."
+                    + " Submit the job again, from its last checkpoint.")
+                .formatted(fixedTarget));
+      }
     }
   }
 
@@ -61,7 +64,7 @@ public final class SinkCore {
   /** Seals what came before the barrier, and returns the state for the checkpoint. */
   public byte[] checkpoint(long checkpointId, @Nullable Long watermark)
       throws InterruptedException {
-    pin(aggregator.unpinned());
+    pin(aggregator.targets());
     aggregator.seal(checkpointId, watermark);
     committer.checkpointStarted(checkpointId);
     return StateCodec.encode(ledger);
@@ -73,7 +76,7 @@ public final class SinkCore {
 
   /** Commits everything. Only for a job without checkpoints. */
   public void inputEnded(@Nullable Long watermark) throws InterruptedException {
-    pin(aggregator.unpinned());
+    pin(aggregator.targets());
     aggregator.sealLast(watermark);
     committer.inputEnded();
   }
@@ -82,7 +85,12 @@ public final class SinkCore {
     return ledger.targets();
   }
 
-  private void pin(List<Target> targets) throws InterruptedException {
+  /** Makes the ledger hold the table UUID of each target. */
+  private void pin(List<Target> written) throws InterruptedException {
+    List<Target> targets =
+        written.stream()
+            .filter(target -> ledger.get(target) == null || missing.contains(target))
+            .toList();
     Map<String, String> uuids =
         committer.tableUuids(targets.stream().map(Target::table).collect(Collectors.toSet()));
     for (Target target : targets) {
@@ -93,7 +101,11 @@ public final class SinkCore {
                     + " restarted job writes them again.")
                 .formatted(target));
       }
-      ledger.put(TargetState.pinned(target, uuid));
+      TargetState known = ledger.get(target);
+      if (known == null || !known.tableUuid().equals(uuid)) {
+        ledger.put(TargetState.pinned(target, uuid));
+      }
+      missing.remove(target);
     }
   }
 }

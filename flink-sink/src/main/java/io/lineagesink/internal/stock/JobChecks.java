@@ -36,6 +36,7 @@ public final class JobChecks {
   static void warn(DataStream<?> input, Duration commitTimeout) {
     if (checkpointed(input)) {
       CheckpointRules.warnOfTimeouts(configuration(input), commitTimeout);
+      CheckpointRules.warnOfRetention(configuration(input));
     } else if (unbounded(input)) {
       LOG.warn(
           "The job is unbounded and has no checkpoints, so the sink commits nothing while it runs."

@@ -30,9 +30,11 @@ import java.util.stream.Stream;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each refusal's text, and the ways on that it offers. */
 class RefusalTest {
@@ -365,12 +367,40 @@ class RefusalTest {
     assertThat(message).contains("was replaced", "now " + catalog.get(ORDERS.table()).uuid());
     setup.abandonPending = token("lineage.abandon-pending", message);
     TestSink restored = setup.start(state);
-    assertThat(restored.ledger.targets()).isEmpty();
+    assertThat(restored.ledger.targets()).extracting(TargetState::target).containsExactly(USERS);
     restored.commit(ORDERS, 3);
     assertThat(setup.rows(ORDERS)).containsExactly(3L);
     assertThatThrownBy(() -> restored.commit(USERS, 4))
         .isInstanceOf(IllegalStateException.class)
         .hasMessageContaining("does not exist");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTableThatIsMissingOnRestoreMayComeBackOrBeReplaced(boolean comesBack) throws Exception {
+    TestSink job = setup.start(null);
+    job.commit(ORDERS, 1);
+    TableMetadata table = catalog.get(ORDERS.table());
+    catalog.drop(ORDERS.table());
+    TestSink restored = setup.start(setup.start(job.barrier()).barrier());
+    catalog.put(ORDERS.table(), comesBack ? table : catalog.create(ORDERS.table(), 2));
+    restored.commit(ORDERS, 2);
+    assertThat(setup.rows(ORDERS)).isEqualTo(comesBack ? List.of(1L, 2L) : List.of(2L));
+    catalog.create(ORDERS.table(), 2);
+    assertThat(refusal(() -> restored.commit(ORDERS, 3))).contains("was replaced");
+  }
+
+  @Test
+  void aRunningJobsTokenAlsoFitsACheckpointThatListsALandedCommit() throws Exception {
+    TestSink job = setup.start(null);
+    job.write(ORDERS, 1);
+    job.barrier();
+    job.write(ORDERS, 2);
+    byte[] state = job.barrier();
+    job.core.checkpointCompleted(1);
+    catalog.create(ORDERS.table(), 2);
+    setup.abandonPending = token("lineage.abandon-pending", refusal(job::complete));
+    assertThat(setup.start(state).ledger.targets()).isEmpty();
   }
 
   @Test

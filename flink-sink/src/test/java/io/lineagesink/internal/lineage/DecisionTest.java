@@ -87,6 +87,12 @@ class DecisionTest {
   @Test
   void withoutCheckpointsTheJobsOwnLastCommitSettlesEverything() {
     Decision decision = new Decision(0, new Run("job", stamp(1, 1).run(), stamp(9, 1).run()));
+    assertThat(text(decision.decide(state(0, null, "3:1"), evidence("9:3@0", "9:3", 0))))
+        .as("restored")
+        .isEqualTo("skip 1");
+    assertThat(text(decision.decide(state(0, null, "1:1"), evidence("9:3@0", "9:3", 0))))
+        .as("only part of the input")
+        .isEqualTo("OTHER_COMMITS");
     Evidence evidence = evidence("9:3@0", "9:3", 0);
     assertThat(text(decision.decide(state(0, null, null), evidence))).isEqualTo("proceed");
     assertThat(text(decision.decide(state(0, null, "1:1 9:2"), evidence))).isEqualTo("skip 2");

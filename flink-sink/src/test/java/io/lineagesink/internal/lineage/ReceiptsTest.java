@@ -110,6 +110,18 @@ class ReceiptsTest {
         .isEmpty();
   }
 
+  @Test
+  void droppedBranchesShareOneCap() {
+    TableBuilder table = new TableBuilder(2).foreign(1, "day0");
+    for (long id = 0; id <= 101; id++) {
+      assertThat(Receipts.evictedBy(receipt(200, "main", true), table.metadata)).isEmpty();
+      Receipt receipt = at(receipt(id, "day" + id, true), new Position(id, null, id));
+      table.property(receipt.key(), ReceiptCodec.encode(receipt));
+    }
+    assertThat(Receipts.evictedBy(receipt(200, "main", true), table.metadata))
+        .containsExactly(receipt(1, "day1", true).key());
+  }
+
   private static Receipt receipt(long id, String branch, boolean checkpointed) {
     Head.At head =
         new Head.At(0, stamp(1, 1), new Position(id, null, 0), null, Head.Source.RECEIPT);

@@ -54,6 +54,24 @@ class AggregatorTest {
   }
 
   @Test
+  void withoutCheckpointsAReplayIsRecognisedByItsRowCount() throws Exception {
+    setup.checkpoints = false;
+    TestSink sink = setup.start(null);
+    sink.write(ORDERS, 3);
+    sink.core.inputEnded(null);
+    TestSink sameCount = setup.start(null);
+    sameCount.write(ORDERS, 1);
+    sameCount.barrier();
+    sameCount.write(ORDERS, 2);
+    sameCount.core.inputEnded(null);
+    TestSink more = setup.start(null);
+    more.write(ORDERS, 4);
+    assertThatThrownBy(() -> more.core.inputEnded(null))
+        .hasMessageContaining("the replay has brought other rows");
+    assertThat(setup.rows(ORDERS)).containsExactly(3L);
+  }
+
+  @Test
   void withoutCheckpointsAHalfCommittedInputIsNotTakenForTheWhole() throws Exception {
     setup.checkpoints = false;
     ScriptedNetwork network = new ScriptedNetwork();
