@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(commit slow requests scan many hash plain restore state soak chart)
+all=(commit slow requests scan many hash plain restore state soak audit chart)
 [ $# -gt 0 ] || set -- "${all[@]}"
 for name; do
   case " ${all[*]} checkpoint " in
@@ -22,6 +22,7 @@ mvn -q -B -Dquick -Dmaven.test.skip -pl src-it/bench -am package dependency:buil
 mkdir -p "$target/tmp"
 read -ra options <<<"${BENCH_JVM:-}"
 for name; do
+  if [ "$name" = audit ]; then src-it/bench/audit.sh; continue; fi
   heap=4g
   [ "$name" != soak ] || heap=512m
   java "-Xms$heap" "-Xmx$heap" -XX:+ExitOnOutOfMemoryError "-Djava.io.tmpdir=$PWD/$target/tmp" \
