@@ -14,6 +14,7 @@
 
   <modules>
     <module>testkit</module>
+    <module>sql</module>
     <module>bench</module>
     <module>minicluster</module>
   </modules>

@@ -19,15 +19,16 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(600)
 class JobsIT {
+  private static final List<String> ORDERS =
+      LongStream.rangeClosed(1, 1_000).mapToObj(id -> id + " customer-" + id % 10).toList();
+
   @TempDir Path directory;
 
   @Test
   void singleTableJobWritesEveryOrder() throws Exception {
     SingleTableJob.main(arguments());
 
-    assertThat(rows("shop/orders"))
-        .containsExactlyInAnyOrderElementsOf(
-            LongStream.rangeClosed(1, 1_000).mapToObj(id -> id + " customer-" + id % 10).toList());
+    assertThat(rows("shop/orders")).containsExactlyInAnyOrderElementsOf(ORDERS);
   }
 
   @Test
@@ -37,6 +38,16 @@ class JobsIT {
     assertThat(rows("events/searches")).containsExactlyInAnyOrderElementsOf(everyThirdEvent(1));
     assertThat(rows("events/views")).containsExactlyInAnyOrderElementsOf(everyThirdEvent(2));
     assertThat(rows("events/clicks")).containsExactlyInAnyOrderElementsOf(everyThirdEvent(3));
+  }
+
+  @Test
+  void sqlJobAppendsOrdersAndUpsertsTheirCounts() throws Exception {
+    SqlJob.main(arguments());
+
+    assertThat(rows("sales/orders")).containsExactlyInAnyOrderElementsOf(ORDERS);
+    assertThat(rows("sales/order_counts"))
+        .containsExactlyInAnyOrderElementsOf(
+            LongStream.range(0, 10).mapToObj(id -> "customer-" + id + " 100").toList());
   }
 
   private static List<String> everyThirdEvent(long first) {
