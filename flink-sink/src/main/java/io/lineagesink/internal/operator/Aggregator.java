@@ -2,6 +2,7 @@ package io.lineagesink.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lineagesink.api.CommitRefusedException;
 import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.lineage.Ledger;
 import io.lineagesink.internal.lineage.PendingFile;
@@ -35,6 +36,15 @@ public final class Aggregator {
   }
 
   public void add(Written written, long writerCheckpointId) {
+    // Before a checkpoint holds them: an overwrite would leave the deletes out.
+    if (mode == Committable.Mode.OVERWRITE
+        && !written.files().stream().allMatch(PendingFile::isData)) {
+      throw new CommitRefusedException(
+          ("Cannot overwrite %s: the input deletes or repeats a key, and an overwrite cannot hold"
+                  + " deletes. No checkpoint holds these rows. Write each key once, or upsert"
+                  + " instead of overwriting.")
+              .formatted(written.target()));
+    }
     if (!written.files().isEmpty()) {
       buffered
           .computeIfAbsent(written.target(), target -> new TreeMap<>())

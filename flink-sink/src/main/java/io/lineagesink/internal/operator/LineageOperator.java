@@ -162,9 +162,9 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
 
   @Override
   @SuppressWarnings("removal") // Its successor does not exist in Flink 1.20.
-  public void processElement(StreamRecord<CommittableMessage<Written>> element) {
+  public void processElement(StreamRecord<CommittableMessage<Written>> element) throws Exception {
     if (element.getValue() instanceof CommittableWithLineage<Written> result) {
-      core.add(result.getCommittable(), result.getCheckpointIdOrEOI());
+      guarded(() -> core.add(result.getCommittable(), result.getCheckpointIdOrEOI()));
     }
   }
 
