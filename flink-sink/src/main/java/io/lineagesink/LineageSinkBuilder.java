@@ -75,7 +75,7 @@ public abstract class LineageSinkBuilder<B extends LineageSinkBuilder<B>> {
     return set(FlinkWriteOptions.WRITE_PARALLELISM.key(), Integer.toString(parallelism));
   }
 
-  /** Sets the branch to write to. The dynamic sink takes each record's own. */
+  /** Sets the branch to write to. In the dynamic sink, a record's own branch wins. */
   public B toBranch(@Nullable String branch) {
     return set(FlinkWriteOptions.BRANCH.key(), branch);
   }
@@ -150,7 +150,7 @@ public abstract class LineageSinkBuilder<B extends LineageSinkBuilder<B>> {
         new OptionValues(ownOptions, List.of(JobChecks.configuration(input), flinkConf));
     return new SinkSettings(
         options.commitSettings(Map.copyOf(snapshotProperties)),
-        listener,
+        listener == null ? null : input.getExecutionEnvironment().clean(listener),
         options.maxMetricTables(),
         new HashMap<>(writeOptions),
         flinkConf);

@@ -1,13 +1,9 @@
 package io.lineagesink.internal.operator;
 
 import io.lineagesink.internal.commit.Landed;
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Stamp;
 import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.lineage.TargetState;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,9 +27,7 @@ final class SinkMetrics {
   private final Counter alreadyCommitted;
   private final Counter retried;
   private final Counter listenerFailures;
-
-  /** When this attempt first held each pending commit, oldest first. */
-  private Map<Target, Map<Stamp, Long>> pendingSince = new HashMap<>();
+  private final Backlogs backlogs = new Backlogs();
 
   private record TableMetrics(LineageMetrics ours, StockMetrics stock) {}
 
@@ -42,7 +36,7 @@ final class SinkMetrics {
     this.maxTables = maxTables;
     this.nanoTime = nanoTime;
     this.lineageGroup = operator.addGroup("lineage");
-    this.total = new LineageMetrics(lineageGroup, nanoTime);
+    this.total = new LineageMetrics(lineageGroup, backlogs::total, nanoTime);
     this.listenerFailures = lineageGroup.counter("listenerFailures");
     this.arrived = operator.counter(MetricNames.TOTAL_COMMITTABLES);
     this.successful = operator.counter(MetricNames.SUCCESSFUL_COMMITTABLES);
@@ -50,7 +44,8 @@ final class SinkMetrics {
     this.retried = operator.counter(MetricNames.RETRIED_COMMITTABLES, new SharedCounter());
     // Flink counts committables that a sink gave up on its own. This sink never does.
     operator.counter(MetricNames.FAILED_COMMITTABLES);
-    operator.gauge(MetricNames.PENDING_COMMITTABLES, (Gauge<Integer>) total::pending);
+    operator.gauge(
+        MetricNames.PENDING_COMMITTABLES, (Gauge<Integer>) () -> backlogs.total().commits());
   }
 
   synchronized void opened(String table, String fullName) {
@@ -58,7 +53,8 @@ final class SinkMetrics {
       tables.put(
           table,
           new TableMetrics(
-              new LineageMetrics(lineageGroup.addGroup("table", fullName), nanoTime),
+              new LineageMetrics(
+                  lineageGroup.addGroup("table", fullName), () -> backlogs.of(table), nanoTime),
               new StockMetrics(operator, fullName, nanoTime)));
     }
   }
@@ -76,15 +72,10 @@ final class SinkMetrics {
     (landed.how() == Landed.How.FOUND ? alreadyCommitted : successful).inc();
     Target target = landed.committable().target();
     ours(target.table(), metrics -> metrics.landed(landed));
-    Map<Stamp, Long> since = pendingSince.get(target);
-    if (since != null) {
-      since.remove(landed.committable().stamp());
-    }
+    backlogs.landed(landed.committable());
     TableMetrics table = tables.get(target.table());
     if (table != null) {
       table.stock.landed(landed);
-      // At once, so that one stuck table does not make all the others look stuck.
-      table.ours.backlog(backlog(target.table()));
     }
   }
 
@@ -98,46 +89,13 @@ final class SinkMetrics {
 
   /** Takes the pending commits from the state. */
   void update(List<TargetState> targets) {
-    long now = nanoTime.getAsLong();
-    Map<Target, Map<Stamp, Long>> next = new HashMap<>();
-    for (TargetState state : targets) {
-      Map<Stamp, Long> known = pendingSince.getOrDefault(state.target(), Map.of());
-      for (Committable committable : state.pending()) {
-        Long since = known.get(committable.stamp());
-        if (since == null) {
-          arrived.inc();
-        }
-        next.computeIfAbsent(state.target(), target -> new LinkedHashMap<>())
-            .put(committable.stamp(), since == null ? now : since);
-      }
-    }
-    pendingSince = next;
-
-    Map<String, LineageMetrics.Backlog> byTable = new HashMap<>();
-    next.forEach(
-        (target, since) ->
-            byTable.merge(target.table(), backlog(since), LineageMetrics.Backlog::plus));
-    total.backlog(
-        byTable.values().stream()
-            .reduce(LineageMetrics.Backlog.NONE, LineageMetrics.Backlog::plus));
+    arrived.inc(backlogs.update(targets, nanoTime.getAsLong()));
     tables.forEach(
         (name, table) -> {
-          table.ours.backlog(byTable.getOrDefault(name, LineageMetrics.Backlog.NONE));
-          if (!byTable.containsKey(name)) {
+          if (backlogs.of(name).commits() == 0) {
             table.stock.upToDate();
           }
         });
-  }
-
-  private LineageMetrics.Backlog backlog(String table) {
-    return pendingSince.entrySet().stream()
-        .filter(entry -> entry.getKey().table().equals(table))
-        .map(entry -> backlog(entry.getValue()))
-        .reduce(LineageMetrics.Backlog.NONE, LineageMetrics.Backlog::plus);
-  }
-
-  private static LineageMetrics.Backlog backlog(Map<Stamp, Long> since) {
-    return new LineageMetrics.Backlog(since.size(), since.values().stream().findFirst().orElse(0L));
   }
 
   private void ours(String table, Consumer<LineageMetrics> event) {

@@ -3,6 +3,7 @@ package io.lineagesink.internal.stock;
 import io.lineagesink.internal.operator.OperatorSettings;
 import io.lineagesink.internal.operator.Written;
 import java.util.List;
+import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.dag.Transformation;
@@ -22,15 +23,18 @@ public final class DynamicSink<I> extends WrappedSink<I> {
 
   private final transient DataStream<CommittableMessage<Object>> forwarded;
   private final transient ResultReader results;
+  private final transient String uidPrefix;
 
   private DynamicSink(
       Sink<I> stock,
       ResultReader results,
       OperatorSettings settings,
-      DataStream<CommittableMessage<Object>> forwarded) {
+      DataStream<CommittableMessage<Object>> forwarded,
+      String uidPrefix) {
     super(stock, results, settings);
     this.results = results;
     this.forwarded = forwarded;
+    this.uidPrefix = uidPrefix;
   }
 
   /** Adds the sink to the job of the input. */
@@ -42,9 +46,12 @@ public final class DynamicSink<I> extends WrappedSink<I> {
       @Nullable String uidPrefix,
       SinkSettings settings) {
     JobChecks.check(input);
+    MaintenanceRules.checkTasks(settings, Set.of(), "DynamicLineageSink");
     StreamExecutionEnvironment env = input.getExecutionEnvironment();
     String prefix =
-        uidPrefix == null || uidPrefix.isEmpty() ? Uids.firstFree(env, "", "--sink") : uidPrefix;
+        uidPrefix == null || uidPrefix.isEmpty()
+            ? Uids.firstFree(env, "", "--generator")
+            : uidPrefix;
     OperatorSettings operator =
         settings.forOperator(
             new FlinkWriteConf(settings.writeOptions(), settings.flinkConf()),
@@ -61,7 +68,8 @@ public final class DynamicSink<I> extends WrappedSink<I> {
             graph.sink(),
             new DynamicResultReader(graph.sink()),
             operator,
-            new DataStream<>(env, forwardWriter(graph, prefix))));
+            new DataStream<>(env, forwardWriter(graph, prefix)),
+            prefix));
   }
 
   @SuppressWarnings("unchecked") // The rows only pass from stock operators to stock writers.
@@ -96,9 +104,10 @@ public final class DynamicSink<I> extends WrappedSink<I> {
                 },
                 writtenType())
             .name("Forwarded results")
-            .uid("lineage-forwarded-results")
-            .setParallelism(1)
-            .setMaxParallelism(1);
+            // The stock aggregator's uid. It keeps nothing, but some checkpoint formats give it
+            // an empty state all the same, and Flink wants an operator to restore that into.
+            .uid(uidPrefix + "--pre-commit-topology")
+            .setParallelism(1);
     return addOperator(written.union(converted), null).global();
   }
 }

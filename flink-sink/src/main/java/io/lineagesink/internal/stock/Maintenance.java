@@ -1,24 +1,28 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.lineage.PendingFile;
 import io.lineagesink.internal.operator.Written;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.iceberg.FileContent;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.flink.FlinkWriteConf;
+import org.apache.iceberg.flink.FlinkWriteOptions;
 import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.maintenance.api.DeleteOrphanFiles;
 import org.apache.iceberg.flink.maintenance.api.ExpireSnapshots;
+import org.apache.iceberg.flink.maintenance.api.ExpireSnapshotsConfig;
 import org.apache.iceberg.flink.maintenance.api.FlinkMaintenanceConfig;
 import org.apache.iceberg.flink.maintenance.api.LockConfig;
 import org.apache.iceberg.flink.maintenance.api.MaintenanceTaskBuilder;
@@ -31,6 +35,12 @@ import org.apache.iceberg.flink.maintenance.operator.TableChange;
  * Iceberg's maintenance tasks, fed by our commits: the stock committer, their usual feed, has none.
  */
 final class Maintenance {
+  private static final Set<String> WIRED =
+      Set.of(
+          FlinkWriteOptions.COMPACTION_ENABLE.key(),
+          FlinkWriteOptions.EXPIRE_SNAPSHOTS_ENABLE.key(),
+          FlinkWriteOptions.DELETE_ORPHAN_FILES_ENABLE.key());
+
   private final String tableName;
   private final TableLoader loader;
   private final FlinkWriteConf conf;
@@ -41,8 +51,30 @@ final class Maintenance {
     this.tableName = table.name();
     this.loader = loader;
     this.conf = new FlinkWriteConf(table, settings.writeOptions(), settings.flinkConf());
-    this.config = new FlinkMaintenanceConfig(table, settings.writeOptions(), settings.flinkConf());
+    Map<String, String> options = new HashMap<>(settings.writeOptions());
+    options.putAll(defaults(table, settings));
+    this.config = new FlinkMaintenanceConfig(table, options, settings.flinkConf());
     this.uidSuffix = uidSuffix;
+    MaintenanceRules.checkTasks(settings, WIRED, "LineageSink");
+    if (conf.expireSnapshotsMode()) {
+      MaintenanceRules.checkExpiry(settings);
+    }
+  }
+
+  /** Iceberg 1.11 fails to set up expiry without a number to retain, so this is the table's own. */
+  static Map<String, String> defaults(Table table, SinkSettings settings) {
+    Map<String, String> options = settings.writeOptions();
+    if (!new FlinkWriteConf(table, options, settings.flinkConf()).expireSnapshotsMode()
+        || new ExpireSnapshotsConfig(table, options, settings.flinkConf()).retainLast() != null) {
+      return Map.of();
+    }
+    return Map.of(
+        ExpireSnapshotsConfig.RETAIN_LAST,
+        table
+            .properties()
+            .getOrDefault(
+                TableProperties.MIN_SNAPSHOTS_TO_KEEP,
+                Integer.toString(TableProperties.MIN_SNAPSHOTS_TO_KEEP_DEFAULT)));
   }
 
   boolean enabled() {
@@ -51,11 +83,14 @@ final class Maintenance {
 
   /** Tasks, order and uids are the stock sink's, so that its maintenance state is adopted too. */
   void addAfter(DataStream<CommittableMessage<Written>> committed) {
-    DataStream<TableChange> changes =
+    MaintenanceRules.checkJob(JobChecks.configuration(committed));
+    SingleOutputStreamOperator<TableChange> changes =
         committed
-            .map(Maintenance::change, TypeInformation.of(TableChange.class))
+            .process(new TableChanges(), TypeInformation.of(TableChange.class))
             .name("Table changes")
-            .uid("lineage-table-changes")
+            .uid("Sink post-commit : " + uidSuffix)
+            // The tasks chain to it, and must not list or expire files on the committer's thread.
+            .startNewChain()
             .forceNonParallel();
     TableMaintenance.Builder maintenance =
         locked(changes)
@@ -69,6 +104,11 @@ final class Maintenance {
       maintenance.append();
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot set up the maintenance of " + tableName, e);
+    }
+    if (conf.deleteOrphanFilesMode()) {
+      OrphanGate.insert(
+          changes.getSideOutput(TableChanges.CAUGHT_UP),
+          Duration.ofSeconds(config.createDeleteOrphanFilesConfig().minAgeSeconds()));
     }
   }
 
@@ -90,31 +130,14 @@ final class Maintenance {
               .config(config.createRewriteDataFilesConfig()));
     }
     if (conf.expireSnapshotsMode()) {
-      tasks.add(ExpireSnapshots.builder().config(config.createExpireSnapshotsConfig()));
+      tasks.add(
+          ExpireSnapshots.builder()
+              .config(config.createExpireSnapshotsConfig())
+              .cleanExpiredMetadata(false));
     }
     if (conf.deleteOrphanFilesMode()) {
       tasks.add(DeleteOrphanFiles.builder().config(config.createDeleteOrphanFilesConfig()));
     }
     return tasks;
-  }
-
-  private static TableChange change(CommittableMessage<Written> commit) {
-    List<PendingFile> files = ((CommittableWithLineage<Written>) commit).getCommittable().files();
-    List<PendingFile> data = of(FileContent.DATA, files);
-    List<PendingFile> positions = of(FileContent.POSITION_DELETES, files);
-    List<PendingFile> equalities = of(FileContent.EQUALITY_DELETES, files);
-    return TableChange.builder()
-        .commitCount(1)
-        .dataFileCount(data.size())
-        .dataFileSizeInBytes(data.stream().mapToLong(PendingFile::sizeInBytes).sum())
-        .posDeleteFileCount(positions.size())
-        .posDeleteRecordCount(positions.stream().mapToLong(PendingFile::rowCount).sum())
-        .eqDeleteFileCount(equalities.size())
-        .eqDeleteRecordCount(equalities.stream().mapToLong(PendingFile::rowCount).sum())
-        .build();
-  }
-
-  private static List<PendingFile> of(FileContent content, List<PendingFile> files) {
-    return files.stream().filter(file -> file.content() == content).toList();
   }
 }

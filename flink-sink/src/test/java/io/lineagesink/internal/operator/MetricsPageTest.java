@@ -1,0 +1,65 @@
+package io.lineagesink.internal.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lineagesink.testing.DocsPage;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.metrics.Counter;
+import org.apache.iceberg.flink.sink.IcebergFilesCommitterMetrics;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Holds docs/metrics.md against the code. */
+class MetricsPageTest {
+  private final RecordedMetrics registered = new RecordedMetrics();
+  private DocsPage page;
+
+  @BeforeEach
+  void openOneTable() throws IOException {
+    new SinkMetrics(registered, 1, () -> 0).opened("db.t", "<table>");
+    page = DocsPage.read("metrics.md");
+  }
+
+  @Test
+  void theTablesListEveryMetricWithItsType() {
+    Map<String, String> listed = new TreeMap<>();
+    for (List<String> row : page.rows("The sink's own metrics")) {
+      listed.put("lineage." + row.get(0), row.get(1));
+      if (row.get(2).equals("yes")) {
+        listed.put("lineage.table.<table>." + row.get(0), row.get(1));
+      }
+    }
+    page.rows("The stock committer's metrics")
+        .forEach(
+            row -> listed.put("IcebergFilesCommitter.table.<table>." + row.get(0), row.get(1)));
+    page.rows("Flink's committer metrics").forEach(row -> listed.put(row.get(0), row.get(1)));
+
+    Map<String, String> actual = new TreeMap<>();
+    registered
+        .all()
+        .forEach(
+            (name, metric) -> actual.put(name, metric instanceof Counter ? "counter" : "gauge"));
+    assertThat(listed).isEqualTo(actual);
+  }
+
+  @Test
+  void theAlertsNameMetricsThatExist() {
+    assertThat(page.rows("Three alerts"))
+        .hasSize(3)
+        .map(row -> row.get(0))
+        .isSubsetOf(registered.all().keySet());
+  }
+
+  @Test
+  void theStockMetricsAreThoseOfTheStockCommitter() {
+    RecordedMetrics stock = new RecordedMetrics();
+    new IcebergFilesCommitterMetrics(stock, "<table>").commitDuration(0);
+
+    assertThat(registered.all().keySet())
+        .filteredOn(name -> name.startsWith("IcebergFilesCommitter."))
+        .containsExactlyElementsOf(stock.all().keySet());
+  }
+}
