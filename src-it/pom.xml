@@ -15,6 +15,7 @@
   <modules>
     <module>testkit</module>
     <module>sql</module>
+    <module>adoption</module>
     <module>bench</module>
     <module>minicluster</module>
   </modules>

@@ -1,0 +1,158 @@
+package io.lineagesink.adoption;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** A table as lines of text, without the IDs, paths and times in which any two tables differ. */
+final class Description {
+  private Description() {}
+
+  /** What holds however the rows were spread over files: schemas, specs, operations and rows. */
+  static List<String> outline(Table table) {
+    table.refresh();
+    List<String> lines = new ArrayList<>();
+    lines.add("format " + TableUtil.formatVersion(table));
+    lines.add("schema " + table.schema().asStruct());
+    lines.add("specs " + new TreeMap<>(table.specs()));
+    lines.add("properties " + without(table.properties(), "lineage\\.receipt\\..*"));
+    for (String branch : new TreeSet<>(table.refs().keySet())) {
+      for (Snapshot snapshot : history(table, branch)) {
+        lines.add(
+            "%s: %s of %s"
+                .formatted(branch, snapshot.operation(), snapshot.summary().get("added-records")));
+      }
+      read(IcebergGenerics.read(table).useSnapshot(table.snapshot(branch).snapshotId()).build())
+          .stream()
+          .map(row -> branch + ": row " + text(row))
+          .sorted()
+          .forEach(lines::add);
+    }
+    return lines;
+  }
+
+  /** Each snapshot's summary, and all that the manifests say of the files it added and removed. */
+  static List<String> files(Table table) {
+    List<String> lines = new ArrayList<>();
+    for (String branch : new TreeSet<>(table.refs().keySet())) {
+      for (Snapshot snapshot : history(table, branch)) {
+        // Position deletes hold random file names, which compress to varying sizes.
+        boolean sized = "0".equals(snapshot.summary().get("total-position-deletes"));
+        lines.add(
+            text(
+                Arrays.asList(
+                    snapshot.sequenceNumber(),
+                    snapshot.schemaId(),
+                    snapshot.firstRowId(),
+                    snapshot.addedRows(),
+                    snapshot.summary().keySet().stream()
+                        .filter(key -> key.startsWith("flink."))
+                        .sorted()
+                        .toList(),
+                    without(
+                        snapshot.summary(),
+                        "lineage\\..*|flink\\.(job|operator)-id" + (sized ? "" : "|.*-size")))));
+        SnapshotChanges changes = SnapshotChanges.builderFor(table).snapshot(snapshot).build();
+        List<String> files = new ArrayList<>();
+        changes.addedDataFiles().forEach(file -> files.add("added " + describe(file)));
+        changes.addedDeleteFiles().forEach(file -> files.add("added " + describe(file)));
+        changes.removedDataFiles().forEach(file -> files.add("removed " + describe(file)));
+        files.stream().sorted().forEach(lines::add);
+      }
+    }
+    return lines;
+  }
+
+  private static String describe(ContentFile<?> file) {
+    List<Object> fields =
+        new ArrayList<>(
+            Arrays.asList(
+                file.content(),
+                file.format(),
+                file.specId(),
+                file.partition(),
+                file.recordCount(),
+                file.valueCounts(),
+                file.nullValueCounts(),
+                file.nanValueCounts(),
+                file.sortOrderId(),
+                file.equalityFieldIds(),
+                file.keyMetadata()));
+    if (file.content() == FileContent.POSITION_DELETES) {
+      DeleteFile deletes = (DeleteFile) file;
+      fields.add(deletes.referencedDataFile() != null);
+      fields.add(deletes.contentSizeInBytes());
+      fields.add(file.lowerBounds() == null ? null : new TreeSet<>(file.lowerBounds().keySet()));
+    } else {
+      fields.addAll(
+          Arrays.asList(
+              file.fileSizeInBytes(),
+              file.columnSizes(),
+              file.splitOffsets(),
+              file.lowerBounds(),
+              file.upperBounds()));
+    }
+    return text(fields);
+  }
+
+  private static Iterable<Snapshot> history(Table table, String branch) {
+    return SnapshotUtil.ancestorsOf(table.snapshot(branch).snapshotId(), table::snapshot);
+  }
+
+  private static Map<String, String> without(Map<String, String> map, String keyPattern) {
+    Map<String, String> rest = new TreeMap<>(map);
+    rest.keySet().removeIf(key -> key.matches(keyPattern));
+    return rest;
+  }
+
+  private static String text(Object value) {
+    if (value instanceof byte[] bytes) {
+      return HexFormat.of().formatHex(bytes);
+    } else if (value instanceof ByteBuffer bytes) {
+      return text(ByteBuffers.toByteArray(bytes));
+    } else if (value instanceof StructLike struct) {
+      return text(
+          IntStream.range(0, struct.size()).mapToObj(i -> struct.get(i, Object.class)).toList());
+    } else if (value instanceof Map<?, ?> map) {
+      return text(
+          map.entrySet().stream()
+              .map(entry -> entry.getKey() + "=" + text(entry.getValue()))
+              .sorted()
+              .toList());
+    } else if (value instanceof List<?> list) {
+      return list.stream().map(Description::text).toList().toString();
+    }
+    return String.valueOf(value);
+  }
+
+  private static List<Record> read(CloseableIterable<Record> records) {
+    List<Record> rows = new ArrayList<>();
+    try (records) {
+      records.forEach(rows::add);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return rows;
+  }
+}
