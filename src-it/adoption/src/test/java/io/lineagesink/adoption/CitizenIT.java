@@ -1,6 +1,7 @@
 package io.lineagesink.adoption;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.lineagesink.LineageSink;
 import io.lineagesink.testkit.Await;
@@ -35,8 +36,10 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
-/** The sinks under strict job settings, and beside each other. */
+/** The sinks under strict job settings, beside each other, and through many restarts. */
 class CitizenIT extends Scenario {
+  private static final String COMMIT_THREADS = "lineage-commit-";
+
   @Test
   void withoutKryoAndGeneratedUidsAndWithReusedObjects() {
     Table table = warehouse.createTable(TABLE);
@@ -158,6 +161,37 @@ class CitizenIT extends Scenario {
     assertOnce(TABLE, "db.dynamic");
   }
 
+  @Test
+  void fiftyRestartsLeaveNothingOfOursOpen() {
+    try (Job job = bothSinks().start()) {
+      for (int restart = 0; restart < 50; restart++) {
+        if (restart % 10 == 0) {
+          addToBoth();
+          job.checkpointUnnotified();
+        }
+        job.awaitRunning();
+        job.failover();
+      }
+      job.awaitRunning();
+      assertThat(ourThreads()).isNotEmpty();
+    }
+    assertOnce(TABLE, "db.dynamic");
+
+    List<Opened.Entry> ours = Opened.in(warehouse.properties()).by(COMMIT_THREADS);
+    assertThat(ours)
+        .filteredOn(opened -> opened.type() == TrackedCatalog.class)
+        .hasSizeGreaterThanOrEqualTo(100);
+    assertThat(ours)
+        .filteredOn(opened -> opened.type() == TrackedIO.class)
+        .hasSizeGreaterThanOrEqualTo(100);
+    assertThat(ours).allMatch(opened -> opened.closed().get());
+    // Well before the minute after which an idle thread of a forgotten pool ends by itself.
+    for (Thread thread : ourThreads()) {
+      assertThatCode(() -> thread.join(30_000)).doesNotThrowAnyException();
+      assertThat(thread.isAlive()).as(thread.getName()).isFalse();
+    }
+  }
+
   private JobSpec bothSinks() {
     createTable(TABLE);
     createTable("db.dynamic");
@@ -209,6 +243,12 @@ class CitizenIT extends Scenario {
         Await.result("the execution graph", cluster.miniCluster().getExecutionGraph(job.id()))
             .getAllVertices()
             .values());
+  }
+
+  private static List<Thread> ourThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("lineage-"))
+        .toList();
   }
 
   /** Hands on the same object for every event. */
