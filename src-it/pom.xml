@@ -18,6 +18,7 @@
     <module>adoption</module>
     <module>bench</module>
     <module>minicluster</module>
+    <module>services</module>
   </modules>
 
   <properties>

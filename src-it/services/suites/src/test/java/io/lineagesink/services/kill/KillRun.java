@@ -1,0 +1,274 @@
+package io.lineagesink.services.kill;
+
+import io.lineagesink.services.process.Build;
+import io.lineagesink.services.process.Child;
+import io.lineagesink.services.process.JavaServer;
+import io.lineagesink.services.process.Wait;
+import io.lineagesink.services.proxy.Gate;
+import io.lineagesink.services.proxy.HttpCall;
+import io.lineagesink.services.proxy.HttpProxy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.runtime.rest.messages.JobExceptionsInfoWithHistory.RootExceptionInfo;
+
+/** Plays a plan of faults on a job that copies a Kafka topic to Iceberg, and compares the two. */
+final class KillRun implements AutoCloseable {
+  /** After this many failures in a row inside a sink, with no progress, the job is stuck. */
+  private static final int CRASH_LOOP = 3;
+
+  /** From this many faults on, a class archive saves more time than it costs. */
+  private static final int LONG_RUN = 10;
+
+  /**
+   * @param java each table against the topic, read with Iceberg's Java library
+   * @param python the same with PyIceberg; empty if a table names a file that does not exist
+   * @param repairs the error of each crash loop, which was ended by dropping that sink's state
+   */
+  record Result(
+      Map<String, Difference> java,
+      Map<String, Difference> python,
+      int deadFiles,
+      List<String> repairs) {}
+
+  private final Path directory = Build.workDirectory("kill");
+  private final List<String> repairs = new ArrayList<>();
+  private final Cluster cluster;
+  private final JavaServer server;
+  private final Gate<HttpCall> gate;
+  private final HttpProxy proxy;
+  private final Warehouse warehouse;
+  private final Topic topic;
+  private final Deployment job;
+  private long healthyAt;
+
+  KillRun(String sinks, long seed) throws Exception {
+    System.out.println("Kill run of " + sinks + ", seed " + seed + ", logs in " + directory);
+    cluster = new Cluster(directory);
+    server = JavaServer.rest();
+    gate = new Gate<>(call -> call.addsData() && sender(call) != null);
+    proxy = new HttpProxy(server.port(), gate::handle);
+    warehouse = new Warehouse(server.restProperties());
+    topic = new Topic(directory, seed);
+    job = new Deployment(cluster, directory, List.of(sinks, topic.address(), proxy.uri()));
+  }
+
+  Result play(List<Step> plan) throws Exception {
+    long start = System.nanoTime();
+    job.submit(job.parallelism());
+    awaitProgress();
+    if (plan.size() >= LONG_RUN && !Cluster.sharesClasses()) {
+      stop();
+      cluster.shareClasses();
+      job.submit(job.parallelism());
+      awaitProgress();
+    }
+    for (int i = 0; i < plan.size(); i++) {
+      Step step = plan.get(i);
+      System.out.printf(
+          "%4d s  fault %d: %s%n", (System.nanoTime() - start) / 1_000_000_000, i + 1, step);
+      // The pause moves the fault within the checkpoint cycle. Nothing waits on it.
+      Thread.sleep(step.delayMillis());
+      strike(step);
+      awaitProgress();
+    }
+    return compare();
+  }
+
+  private void strike(Step step) throws Exception {
+    switch (step.kind()) {
+      case KILL_TASK_MANAGER -> {
+        cluster.killTaskManager(busyTaskManager(step.coin()));
+        maintain(step);
+      }
+      case KILL_IN_MID_COMMIT -> {
+        HttpCall commit = catchCommit(HttpCall::deliver);
+        cluster.killTaskManager(sender(commit));
+        commit.cut();
+        maintain(step);
+      }
+      case PAUSE_IN_MID_COMMIT -> pauseInMidCommit(step);
+      case KILL_JOB_MANAGER -> {
+        cluster.killJobManager();
+        job.findCheckpoint();
+        maintain(step);
+        job.submit(job.parallelism());
+      }
+      case RESCALE -> {
+        stop();
+        maintain(step);
+        job.submit((job.parallelism() + (step.coin() ? 1 : 0)) % Cluster.SLOTS + 1);
+      }
+    }
+  }
+
+  /** Killing an idle TaskManager would be no fault. */
+  private Child busyTaskManager(boolean first) throws Exception {
+    List<Child> busy = new ArrayList<>();
+    Wait.until(
+        "a TaskManager runs the job",
+        () ->
+            isHealthy()
+                && busy.addAll(
+                    job.busyTaskManagers().stream()
+                        .map(cluster::taskManager)
+                        .filter(Objects::nonNull)
+                        .toList()));
+    return busy.get(first ? 0 : busy.size() - 1);
+  }
+
+  /** Freezes the committer with its commit in flight, and thaws it once another has moved on. */
+  private void pauseInMidCommit(Step step) throws Exception {
+    boolean applied = step.coin();
+    AtomicReference<Child> paused = new AtomicReference<>();
+    HttpCall commit =
+        catchCommit(
+            call -> {
+              paused.set(sender(call));
+              paused.get().signal("STOP");
+              if (applied) {
+                call.deliver();
+              }
+            });
+    maintain(step);
+    awaitProgress();
+    if (!applied) {
+      commit.deliver();
+    }
+    // The answer may not fit in the socket's buffer, so the process has to run first.
+    paused.get().signal("CONT");
+    try {
+      commit.relay();
+    } catch (IOException e) {
+      System.out.println("  the resumed process had given up on the answer");
+    }
+  }
+
+  private HttpCall catchCommit(Gate.Fault<HttpCall> fault) throws Exception {
+    CompletableFuture<HttpCall> played = gate.onNextCommit(fault);
+    Wait.until("a commit is caught", () -> isHealthy() && played.isDone());
+    return played.get();
+  }
+
+  private Child sender(HttpCall call) {
+    return cluster.taskManagerWithPid(call.header("X-Process"));
+  }
+
+  private void maintain(Step step) throws IOException {
+    if (step.upkeep() != Step.Upkeep.NONE) {
+      warehouse.compact(step.upkeep());
+    }
+  }
+
+  private void stop() throws Exception {
+    Wait.until("the job stops with a savepoint", () -> isHealthy() && job.stop());
+    Wait.until("the job has ended", () -> job.status().isGloballyTerminalState());
+  }
+
+  /** Waits until every table holds a row that is not yet in the topic now. */
+  private void awaitProgress() throws Exception {
+    long id = topic.nextId();
+    healthyAt = System.currentTimeMillis();
+    Wait.until("the tables get new rows", () -> isHealthy() && warehouse.allReach(id));
+  }
+
+  /** Whether the job runs. Repairs it if it never will again. */
+  private boolean isHealthy() throws Exception {
+    Thread.sleep(500);
+    cluster.checkAlive();
+    JobStatus status = job.status();
+    List<RootExceptionInfo> failures = job.failures();
+    List<String> inSinks =
+        failures.stream()
+            .filter(failure -> failure.getTimestamp() > healthyAt)
+            .map(RootExceptionInfo::getStacktrace)
+            .filter(
+                trace ->
+                    trace.contains("at org.apache.iceberg.")
+                        || trace.contains("at io.lineagesink."))
+            .toList();
+    if (status != JobStatus.FAILED && inSinks.size() < CRASH_LOOP) {
+      return status == JobStatus.RUNNING;
+    }
+    String trace = inSinks.isEmpty() ? failures.get(0).getStacktrace() : inSinks.get(0);
+    Files.writeString(directory.resolve("stuck-" + repairs.size() + ".txt"), trace);
+    boolean dynamic = trace.contains(".sink.dynamic.");
+    repairs.add((dynamic ? "dynamic: " : "single: ") + trace.lines().findFirst().orElse(""));
+    System.out.println("  stuck, " + repairs.get(repairs.size() - 1));
+    job.resubmitWithoutStateOf(dynamic);
+    healthyAt = System.currentTimeMillis();
+    return false;
+  }
+
+  private Result compare() throws Exception {
+    List<String> lines = topic.finish();
+    // The feed ends with a whole batch, whose last six IDs cover each partition of each table.
+    List<String> last = lines.stream().filter(line -> id(line) >= topic.nextId() - 6).toList();
+    Wait.until("the tables hold the last rows", () -> isHealthy() && allHold(last));
+    stop();
+
+    int deadBefore = warehouse.deadFiles();
+    Map<String, Difference> java = new LinkedHashMap<>();
+    for (String table : Warehouse.TABLES) {
+      java.put(table, Difference.between(share(lines, table), warehouse.lines(table)));
+    }
+    Map<String, Difference> python = new LinkedHashMap<>();
+    if (warehouse.deadFiles() == deadBefore) {
+      readWithPyIceberg();
+      for (String table : Warehouse.TABLES) {
+        List<String> read = Files.readAllLines(directory.resolve(table + ".csv"));
+        python.put(table, Difference.between(share(lines, table), read));
+      }
+    }
+    return new Result(java, python, warehouse.deadFiles(), List.copyOf(repairs));
+  }
+
+  private boolean allHold(List<String> lines) throws IOException {
+    for (String table : Warehouse.TABLES) {
+      if (Difference.between(share(lines, table), warehouse.lines(table)).missing() > 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void readWithPyIceberg() throws Exception {
+    List<String> command = new ArrayList<>();
+    command.add(Build.program("LINEAGE_PYTHON").toString());
+    command.add(Path.of("src/test/python/read_tables.py").toAbsolutePath().toString());
+    command.add(HttpProxy.uri(server.port()));
+    command.addAll(Warehouse.TABLES);
+    ProcessBuilder python = new ProcessBuilder(command).directory(directory.toFile());
+    new Child(python, directory.resolve("pyiceberg.log")).awaitSuccess();
+  }
+
+  /** The lines that belong in this table. */
+  private static List<String> share(List<String> lines, String table) {
+    return lines.stream()
+        .filter(line -> table.equals("db.events") || table.equals("db.even") == (id(line) % 2 == 0))
+        .toList();
+  }
+
+  private static long id(String line) {
+    return Long.parseLong(line.substring(0, line.indexOf(',')));
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (server;
+        proxy;
+        warehouse;
+        topic;
+        cluster) {
+      job.close();
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.lineagesink.services.kill;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.types.Types;
+
+/** The job's tables, as a maintenance service and a reader see them. */
+final class Warehouse implements AutoCloseable {
+  static final List<String> TABLES = List.of("db.events", "db.even", "db.odd");
+
+  private static final Schema SCHEMA =
+      new Schema(
+          Types.NestedField.required(1, "id", Types.LongType.get()),
+          Types.NestedField.optional(2, "data", Types.StringType.get()));
+
+  private final RESTCatalog catalog = new RESTCatalog();
+  private int deadFiles;
+
+  Warehouse(Map<String, String> properties) {
+    catalog.setConf(new Configuration());
+    catalog.initialize("direct", properties);
+    catalog.createNamespace(Namespace.of("db"));
+    for (String name : TABLES) {
+      catalog
+          .buildTable(TableIdentifier.parse(name), SCHEMA)
+          .withProperty("commit.retry.num-retries", "20")
+          .withProperty("commit.retry.max-wait-ms", "500")
+          .withProperty("write.metadata.previous-versions-max", "5")
+          .create();
+    }
+  }
+
+  /** Whether every table has a row whose ID is at least this one. */
+  boolean allReach(long id) throws IOException {
+    for (String name : TABLES) {
+      try (CloseableIterable<FileScanTask> tasks =
+          load(name).newScan().filter(Expressions.greaterThanOrEqual("id", id)).planFiles()) {
+        if (!tasks.iterator().hasNext()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Rewrites each table into one file. */
+  void compact(Step.Upkeep upkeep) throws IOException {
+    for (String name : TABLES) {
+      Table table = load(name);
+      long readAt = table.currentSnapshot().snapshotId();
+      RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(readAt);
+      OutputFile output =
+          table.io().newOutputFile(table.location() + "/data/" + UUID.randomUUID() + ".parquet");
+      DataWriter<Record> writer =
+          FormatModelRegistry.<Record, Object>dataWriteBuilder(
+                  FileFormat.PARQUET, Record.class, EncryptedFiles.plainAsEncryptedOutput(output))
+              .schema(table.schema())
+              .spec(table.spec())
+              .build();
+      try (writer) {
+        for (DataFile file : files(table)) {
+          read(table, file).forEach(writer::write);
+          rewrite.deleteFile(file);
+        }
+      }
+      rewrite.addFile(writer.toDataFile()).commit();
+      if (upkeep == Step.Upkeep.COMPACT_AND_EXPIRE) {
+        table.expireSnapshots().expireOlderThan(table.currentSnapshot().timestampMillis()).commit();
+      }
+    }
+  }
+
+  /** The table's rows, as lines of "id,data". */
+  List<String> lines(String name) throws IOException {
+    Table table = load(name);
+    List<String> lines = new ArrayList<>();
+    for (DataFile file : files(table)) {
+      read(table, file).forEach(row -> lines.add(row.get(0) + "," + row.get(1)));
+    }
+    return lines;
+  }
+
+  /** How often a table named a file that does not exist, which fails an ordinary reader. */
+  int deadFiles() {
+    return deadFiles;
+  }
+
+  private List<Record> read(Table table, DataFile file) throws IOException {
+    List<Record> rows = new ArrayList<>();
+    InputFile input = table.io().newInputFile(file.location());
+    if (!input.exists()) {
+      deadFiles++;
+      return rows;
+    }
+    try (CloseableIterable<Record> records =
+        FormatModelRegistry.<Record, Object>readBuilder(FileFormat.PARQUET, Record.class, input)
+            .project(table.schema())
+            .build()) {
+      records.forEach(rows::add);
+    }
+    return rows;
+  }
+
+  private static List<DataFile> files(Table table) throws IOException {
+    List<DataFile> files = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      tasks.forEach(task -> files.add(task.file()));
+    }
+    return files;
+  }
+
+  private Table load(String name) {
+    return catalog.loadTable(TableIdentifier.parse(name));
+  }
+
+  @Override
+  public void close() throws IOException {
+    catalog.close();
+  }
+}
