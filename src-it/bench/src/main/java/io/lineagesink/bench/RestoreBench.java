@@ -24,11 +24,11 @@ final class RestoreBench {
   private RestoreBench() {}
 
   static void run(Cluster cluster, Report report) throws Exception {
-    behindSnapshots(cluster, new Report(), 1000);
+    Report warmUp = new Report();
+    behindSnapshots(cluster, warmUp, 1000);
     Figure shortHistory = behindSnapshots(cluster, report, 1000);
     Figure longHistory = behindSnapshots(cluster, report, 10_000);
     report.growth("with 10 times the snapshots, the time", shortHistory, longHistory);
-    pendingFiles(cluster, new Report(), 1000, Duration.ZERO);
     Figure fewFiles = pendingFiles(cluster, report, 1000, Duration.ZERO);
     Figure manyFiles = pendingFiles(cluster, report, 10_000, Duration.ZERO);
     report.growth("with 10 times the files, the time", fewFiles, manyFiles);
@@ -62,8 +62,9 @@ final class RestoreBench {
     Figure checks = report.figure(files + " pending files: checks that one exists", Unit.COUNT);
     Workload filePerRow =
         Workload.single(2, Shape.NARROW).inAvro().hashedBy(spec -> spec.identity("id"));
+    // With delayed checks, the delays decide the time, and one round shows it.
     Turns.take(
-        ROUNDS,
+        perCheck.isZero() ? ROUNDS : 1,
         contender -> {
           try (Job job = cluster.start(contender, filePerRow)) {
             job.write(files);

@@ -11,34 +11,34 @@ import io.lineagesink.bench.rig.Workload;
 /** Rows per second into Parquet files, from the first row until its checkpoint is committed. */
 final class RowsBench {
   private static final int PARALLELISM = 2;
-  private static final int WARM_UP = 2;
+  private static final int WARM_UP = 3;
   private static final int ROUNDS = 7;
 
   private RowsBench() {}
 
   static void hash(Cluster cluster, Report report) throws Exception {
     Figure narrow = report.figure("By day and region, 5 columns", Unit.THOUSAND_ROWS_PER_SECOND);
-    measure(cluster, byDayAndRegion(Shape.NARROW), 2_000_000, narrow);
+    measure(cluster, byDayAndRegion(Shape.NARROW), 1_000_000, narrow);
     measure(
         cluster,
         byDayAndRegion(Shape.WIDE),
-        500_000,
+        250_000,
         report.figure("By day and region, 20 columns", Unit.THOUSAND_ROWS_PER_SECOND));
     measure(
         cluster,
         Workload.single(PARALLELISM, Shape.NARROW).hashedBy(spec -> spec.bucket("id", 16)),
-        1_000_000,
+        500_000,
         report.figure("By 16 buckets, 5 columns", Unit.THOUSAND_ROWS_PER_SECOND));
     report.headline("Write with hash distribution by day and region (longer is better)", narrow);
   }
 
   static void plain(Cluster cluster, Report report) throws Exception {
     Figure single = report.figure("One unpartitioned table", Unit.THOUSAND_ROWS_PER_SECOND);
-    measure(cluster, Workload.single(PARALLELISM, Shape.NARROW), 2_000_000, single);
+    measure(cluster, Workload.single(PARALLELISM, Shape.NARROW), 1_500_000, single);
     measure(
         cluster,
         Workload.dynamic(8, PARALLELISM, Shape.NARROW),
-        1_000_000,
+        500_000,
         report.figure("Dynamic, 8 unpartitioned tables", Unit.THOUSAND_ROWS_PER_SECOND));
     report.headline("Write an unpartitioned table (longer is better)", single);
   }

@@ -13,7 +13,7 @@ import java.time.Duration;
 /** The commit of 100 tables when one is slow, when the catalog throttles, or has a small pool. */
 final class SlowBench {
   private static final Workload WORKLOAD = Workload.dynamic(100, 4, Shape.NARROW).inAvro();
-  private static final Duration SLOW = Duration.ofMillis(500);
+  private static final Duration SLOW = Duration.ofMillis(250);
   private static final int ADMITTED = 8;
   private static final int ROUNDS = 3;
 

@@ -11,11 +11,12 @@ import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 import org.apache.iceberg.TableProperties;
 
-/** Whether anything grows over 5,000 checkpoints, each of which commits to all of 20 tables. */
+/** Whether anything grows over 5,000 checkpoints, each of which writes the next 4 of 20 tables. */
 final class SoakBench {
   private static final int CHECKPOINTS = 5000;
   private static final int SAMPLE_EVERY = 500;
-  private static final int EXPIRE_EVERY = 20;
+  private static final int TABLES_PER_CHECKPOINT = 4;
+  private static final int EXPIRE_EVERY = 100;
   private static final int RETAINED = 5;
   private static final Workload WORKLOAD =
       Workload.dynamic(20, 2, Shape.NARROW)
@@ -28,7 +29,9 @@ final class SoakBench {
   static void run(Cluster cluster, Report report) throws Exception {
     try (Job job = cluster.start(Contender.LINEAGE, WORKLOAD)) {
       for (int done = 1; done <= CHECKPOINTS; done++) {
-        long checkpoint = job.commitRound();
+        job.write((long) TABLES_PER_CHECKPOINT * WORKLOAD.parallelism());
+        long checkpoint = job.checkpoint();
+        job.awaitCommits();
         if (done % EXPIRE_EVERY == 0) {
           IntStream.range(0, WORKLOAD.tables()).parallel().forEach(table -> expire(job, table));
         }

@@ -36,6 +36,6 @@ public final class Samples {
   }
 
   static String rounded(double value) {
-    return BigDecimal.valueOf(value).round(new MathContext(3)).toPlainString();
+    return BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros().toPlainString();
   }
 }

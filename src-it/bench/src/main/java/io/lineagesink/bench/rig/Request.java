@@ -1,5 +1,7 @@
 package io.lineagesink.bench.rig;
 
+import java.util.regex.Pattern;
+
 /** One round trip to the catalog or the file store, about the table or file at {@code path}. */
 public record Request(Kind kind, Side side, String path) {
   /** What is asked. */
@@ -26,11 +28,12 @@ public record Request(Kind kind, Side side, String path) {
     /** Everything after the writers, with the thread pools that it uses. */
     COMMITTER;
 
+    // Our sink makes the writers' catalog calls on threads named lineage-catalog.
+    private static final Pattern WRITER_THREAD =
+        Pattern.compile("Source|Updater|Writer|^lineage-catalog");
+
     static Side ofThisThread() {
-      String task = Thread.currentThread().getName();
-      boolean writer =
-          task.contains("Source") || task.contains("Updater") || task.contains("Writer");
-      return writer ? WRITER : COMMITTER;
+      return WRITER_THREAD.matcher(Thread.currentThread().getName()).find() ? WRITER : COMMITTER;
     }
   }
 }

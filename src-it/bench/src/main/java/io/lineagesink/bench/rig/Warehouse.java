@@ -1,6 +1,7 @@
 package io.lineagesink.bench.rig;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -82,24 +83,33 @@ public final class Warehouse implements AutoCloseable {
   }
 
   /** Reads every table, and fails unless each ID below {@code rows} is there once, in its table. */
-  void checkRows(long rows) throws IOException {
-    BitSet seen = new BitSet(Math.toIntExact(rows));
-    for (int table = 0; table < workload.tables(); table++) {
-      try (CloseableIterable<Record> records =
-          IcebergGenerics.read(table(table)).select("id").reuseContainers().build()) {
-        for (Record record : records) {
-          long id = record.get(0, Long.class);
-          if (id >= rows || seen.get((int) id) || workload.tableOf(id) != table) {
-            throw new IllegalStateException(
-                "Row " + id + " is repeated or misplaced in " + Workload.name(table));
-          }
-          seen.set((int) id);
+  void checkRows(long rows) {
+    long found =
+        IntStream.range(0, workload.tables())
+            .parallel()
+            .mapToLong(t -> distinctRows(t, rows))
+            .sum();
+    if (found != rows) {
+      throw new IllegalStateException("The tables hold " + found + " of " + rows + " rows");
+    }
+  }
+
+  private long distinctRows(int table, long rows) {
+    BitSet seen = new BitSet();
+    try (CloseableIterable<Record> records =
+        IcebergGenerics.read(table(table)).select("id").reuseContainers().build()) {
+      for (Record record : records) {
+        int id = Math.toIntExact(record.get(0, Long.class));
+        if (id >= rows || seen.get(id) || workload.tableOf(id) != table) {
+          throw new IllegalStateException(
+              "Row " + id + " is repeated or misplaced in " + Workload.name(table));
         }
+        seen.set(id);
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    if (seen.cardinality() != rows) {
-      throw new IllegalStateException("Row " + seen.nextClearBit(0) + " is missing");
-    }
+    return seen.cardinality();
   }
 
   @Override
