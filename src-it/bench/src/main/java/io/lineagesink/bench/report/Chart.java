@@ -19,11 +19,14 @@ public final class Chart {
 
   private Chart() {}
 
-  /** Draws what the named benchmarks last saved in {@code results}. */
+  /** Draws what the named benchmarks last saved in {@code results}, if they have run. */
   public static void draw(Path results, List<String> benchmarks, Path svg) throws IOException {
     List<Pair> pairs = new ArrayList<>();
     for (String benchmark : benchmarks) {
       pairs.addAll(load(results, benchmark));
+    }
+    if (pairs.isEmpty()) {
+      throw new IllegalStateException("Cannot draw the chart: run one of " + benchmarks + " first");
     }
     StringBuilder body = new StringBuilder();
     for (int i = 0; i < pairs.size(); i++) {
@@ -65,7 +68,7 @@ public final class Chart {
   private static List<Pair> load(Path results, String benchmark) throws IOException {
     Path file = results.resolve(benchmark + ".tsv");
     if (!Files.exists(file)) {
-      throw new IllegalStateException("Cannot draw the chart: run " + benchmark + " first");
+      return List.of();
     }
     return Files.readAllLines(file).stream()
         .map(line -> line.split("\t", -1))
