@@ -73,6 +73,9 @@ final class Job {
     attempt = started;
     int epoch = started.ledger.epoch();
     List<String> restored = started.pendingFiles();
+    if (started.ledger.targets().stream().anyMatch(state -> state.confirmedEpoch() < epoch)) {
+      world.oracle.takesOver(pipeline, restored);
+    }
     refusedOnRestore = true;
     if (call(started, started.core::open)) {
       refusedOnRestore = false;

@@ -36,6 +36,8 @@ final class Oracle {
   /** Where a takeover may be unable to prove anything about a restored commit. */
   private final Set<Pipeline> forgetful = new HashSet<>();
 
+  private final Set<Row> restoredByTakeover = new HashSet<>();
+
   record File(Pipeline pipeline, Pipeline.Route route, Set<Integer> rows, int flush) {}
 
   private record Row(Pipeline pipeline, int number) {}
@@ -105,9 +107,7 @@ final class Oracle {
 
   /** A takeover has restored these pending files. */
   void takesOver(Pipeline pipeline, List<String> pendingFiles) {
-    if (forgetful.contains(pipeline)) {
-      pendingFiles.forEach(this::giveUp);
-    }
+    pendingFiles.forEach(path -> files.get(path).rows().forEach(row -> restoredByTakeover.add(new Row(pipeline, row))));
   }
 
   void foreignLanded(String table, Snapshot snapshot) {
@@ -234,7 +234,7 @@ final class Oracle {
     for (int number = 0; number < bound; number++) {
       Row row = new Row(pipeline, number);
       // A takeover accepts the gap that a rollback left in an earlier epoch.
-      boolean excused = givenUp.contains(row) || landedIn.getOrDefault(row, epoch) < epoch;
+      boolean excused = givenUp.contains(row) || (forgetful.contains(pipeline) && restoredByTakeover.contains(row)) || landedIn.getOrDefault(row, epoch) < epoch;
       require(
           !pipeline.routeOf(number).equals(route)
               || excused
