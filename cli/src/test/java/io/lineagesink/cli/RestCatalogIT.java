@@ -88,5 +88,6 @@ class RestCatalogIT extends LakeCase {
   @Test
   void anUnknownNameIsOneLine() {
     run("audit db.nope").fails("db.nope");
+    run("repair lake.db.t").fails("if lake is the catalog, leave it out");
   }
 }

@@ -37,6 +37,13 @@ class RewindTest extends LakeCase {
   }
 
   @Test
+  void takesTheTablesNameWithTheCatalogsAsARefusalPrintsIt() {
+    lake.run("rewind lake.db.t --apply --to " + savepoint).exits(0);
+
+    assertThat(t.rows()).containsExactly("a");
+  }
+
+  @Test
   void undoesTheLineagesCommitsWithCompactionsAndEmptyCommits() {
     t.compact(t.listings(), "a", "b");
     t.stock("idle", 1, t.table().newAppend());

@@ -56,6 +56,17 @@ public final class Tables implements AutoCloseable {
     return TableIdentifier.of(levels);
   }
 
+  /** Takes the catalog's name off the front of a table's, where a refusal may have put it. */
+  public TableIdentifier resolve(TableIdentifier name) {
+    String[] levels = name.namespace().levels();
+    if (levels.length < 2 || !levels[0].equals(catalog.name()) || catalog.tableExists(name)) {
+      return name;
+    }
+    TableIdentifier rest =
+        TableIdentifier.of(Namespace.of(Arrays.copyOfRange(levels, 1, levels.length)), name.name());
+    return catalog.tableExists(rest) ? rest : name;
+  }
+
   /** The table, or null if the catalog has none of that name. */
   @Nullable
   public Branch find(TableIdentifier name, String branch) {
@@ -81,7 +92,7 @@ public final class Tables implements AutoCloseable {
   public Branch load(TableIdentifier name, String branch) {
     Branch found = find(name, branch);
     if (found == null) {
-      throw new ToolException("No table " + name + where());
+      throw new ToolException("No table " + name + where(name));
     }
     return found;
   }
@@ -96,15 +107,18 @@ public final class Tables implements AutoCloseable {
           .sorted(Comparator.comparing(TableIdentifier::toString))
           .toList();
     } catch (NoSuchNamespaceException e) {
-      throw new ToolException("No table or namespace " + name + where());
+      throw new ToolException("No table or namespace " + name + where(name));
     } catch (RuntimeException e) {
       throw new ToolException("Cannot list the tables of " + name, e);
     }
   }
 
-  private String where() {
-    return catalog instanceof JdbcCatalog
-        ? " in the JDBC catalog named " + catalog.name() + " (check --catalog name=...)"
+  private String where(TableIdentifier name) {
+    if (catalog instanceof JdbcCatalog) {
+      return " in the JDBC catalog named " + catalog.name() + " (check --catalog name=...)";
+    }
+    return name.namespace().length() > 1
+        ? " in this catalog (if " + name.namespace().level(0) + " is the catalog, leave it out)"
         : " in this catalog";
   }
 

@@ -62,7 +62,7 @@ abstract class CatalogCommand implements Callable<Integer> {
     TableIdentifier name = Tables.identifier(name());
     try (Workers workers = new Workers(threads(), tool.terminal.progress());
         Tables tables = Tables.open(config)) {
-      return run(tables, name, workers);
+      return run(tables, tables.resolve(name), workers);
     }
   }
 }
