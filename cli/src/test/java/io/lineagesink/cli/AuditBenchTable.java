@@ -14,7 +14,17 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestWriter;
+import java.io.UncheckedIOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.stream.LongStream;
+import java.util.concurrent.ConcurrentHashMap;
+import io.lineagesink.cli.internal.audit.Workers;
+import io.lineagesink.cli.internal.output.Terminal;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Metrics;
@@ -26,7 +36,7 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 
 /**
- * Grows the table that src-it/bench/audit.sh audits: commits as a sink makes them, of empty files
+ * Grows the table that src-it/bench/audit.sh audits: each commit adds one manifest, of empty files
  * with statistics for ten columns. Every hundredth commit is made twice.
  */
 final class AuditBenchTable {
@@ -50,15 +60,42 @@ final class AuditBenchTable {
           table.currentSnapshot() == null
               ? 0
               : Snapshots.count(table.currentSnapshot(), Summary.CHECKPOINT_ID);
-      for (long commit = done + 1; commit * FILES_PER_COMMIT <= Long.parseLong(args[1]); commit++) {
-        List<DataFile> files = files(table, commit);
-        for (int times = commit % 100 == 50 ? 2 : 1; times > 0; times--) {
-          AppendFiles append = table.newAppend().set(Summary.CHECKPOINT_ID, Long.toString(commit));
-          files.forEach(append::appendFile);
-          append.commit();
+      List<Long> commits =
+          LongStream.rangeClosed(done + 1, Long.parseLong(args[1]) / FILES_PER_COMMIT)
+              .boxed()
+              .toList();
+      Map<Long, List<ManifestFile>> manifests = new ConcurrentHashMap<>();
+      Terminal quiet = new Terminal(new PrintWriter(new StringWriter()), new PrintWriter(new StringWriter()), false);
+      try (Workers workers = new Workers(8, quiet.progress())) {
+        workers.forEach("Writing", commits, commit -> manifests.put(commit, write(table, commit)));
+      }
+      Transaction transaction = table.newTransaction();
+      for (long commit : commits) {
+        for (ManifestFile manifest : manifests.get(commit)) {
+          transaction.newFastAppend().appendManifest(manifest).set(Summary.CHECKPOINT_ID, Long.toString(commit)).commit();
         }
       }
+      transaction.commitTransaction();
     }
+  }
+
+  /** One manifest for each time that the commit is made. */
+  private static List<ManifestFile> write(Table table, long commit) {
+    List<ManifestFile> manifests = new ArrayList<>();
+    try {
+      List<DataFile> files = files(table, commit);
+      for (int times = commit % 100 == 50 ? 2 : 1; times > 0; times--) {
+        String path = table.location() + "/metadata/" + UUID.randomUUID() + "-m0.avro";
+        ManifestWriter<DataFile> writer = ManifestFiles.write(2, table.spec(), table.io().newOutputFile(path), null);
+        try (writer) {
+          writer.addAll(files);
+        }
+        manifests.add(writer.toManifestFile());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return manifests;
   }
 
   private static List<DataFile> files(Table table, long commit) throws IOException {
