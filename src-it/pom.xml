@@ -19,6 +19,7 @@
     <module>bench</module>
     <module>minicluster</module>
     <module>services</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,114 @@
+package io.lineagesink.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lineagesink.testkit.Await;
+import io.lineagesink.testkit.Fault;
+import io.lineagesink.testkit.Feed;
+import io.lineagesink.testkit.Job;
+import io.lineagesink.testkit.JobSpec;
+import io.lineagesink.testkit.SinkKind;
+import io.lineagesink.testkit.Tables;
+import io.lineagesink.testkit.Warehouse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.util.FileUtils;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A job that writes db.t, and the packaged tool to look into what became of it. */
+abstract class Incident {
+  static final String TABLE = "db.t";
+  static final int ROWS = 100;
+
+  final Feed feed = new Feed();
+  Warehouse warehouse;
+  Table table;
+
+  private final List<Job> jobs = new ArrayList<>();
+  private Path dir;
+
+  @BeforeEach
+  void createTable() throws IOException {
+    dir = Files.createTempDirectory("lineage-cli-it");
+    warehouse = Warehouse.sqlite(dir);
+    table = warehouse.createTable(TABLE);
+  }
+
+  @AfterEach
+  void stopJobs() {
+    warehouse.faults().heal();
+    jobs.forEach(Job::close);
+    warehouse.close();
+    // Not a @TempDir, which fails the test if Flink is still tidying its checkpoint directories.
+    FileUtils.deleteDirectoryQuietly(dir.toFile());
+  }
+
+  JobSpec spec(SinkKind sink) {
+    return new JobSpec(sink, warehouse, feed, dir).table(TABLE);
+  }
+
+  /** Cancels the job when the test ends. */
+  Job running(Job job) {
+    jobs.add(job);
+    return job;
+  }
+
+  /** Feeds new rows, and waits until the table has grown. */
+  void commit(Job job) {
+    long before = Tables.recordCount(table);
+    feed.add(TABLE, ROWS);
+    job.checkpoint();
+    job.await("a commit", () -> Tables.recordCount(table) > before);
+  }
+
+  /** Ends the job while the commit of what has been fed is in doubt. Returns that checkpoint. */
+  String dieIn(Job job, Fault fault) {
+    warehouse.faults().inject(fault.thenDown());
+    String checkpoint = job.checkpoint();
+    fault.awaitFired();
+    job.cancel();
+    warehouse.faults().heal();
+    return checkpoint;
+  }
+
+  /** Runs a command on the table, asserts its exit status, and returns what it printed. */
+  String tool(String command, int status) {
+    List<String> args = new ArrayList<>();
+    args.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    args.addAll(
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-jar",
+            "../../cli/target/lineage-cli.jar"));
+    args.addAll(List.of(command.split(" ")));
+    args.addAll(List.of(TABLE, "--catalog", "type=jdbc", "--catalog", "name=" + Warehouse.NAME));
+    for (String key : List.of("uri", "warehouse")) {
+      args.addAll(List.of("--catalog", key + "=" + warehouse.properties().get(key)));
+    }
+    try {
+      Path output = dir.resolve("output");
+      Process process =
+          new ProcessBuilder(args)
+              .redirectErrorStream(true)
+              .redirectOutput(output.toFile())
+              .start();
+      try {
+        Await.result("the tool ends", process.onExit());
+      } finally {
+        process.destroyForcibly();
+      }
+      String printed = Files.readString(output);
+      assertThat(process.exitValue()).as(printed).isEqualTo(status);
+      return printed;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
