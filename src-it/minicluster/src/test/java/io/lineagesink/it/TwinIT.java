@@ -55,13 +55,25 @@ class TwinIT extends Scenario {
     startTwins();
     race();
 
-    // Each may have won a table, and then both stop.
+    // Each may have won a table. Then both stop, perhaps before either has reached the third.
     Await.until(
-        "every table has the batch",
-        () -> branches.stream().allMatch(it -> Tables.recordCount(table(it)) >= 2 * ROWS));
+        "both stop, or every table has the batch",
+        () ->
+            (one.status() == JobStatus.FAILED && other.status() == JobStatus.FAILED)
+                || branches.stream().allMatch(this::hasTheBatch));
     one.cancel();
     other.cancel();
+    assertThat(branches).anyMatch(this::hasTheBatch);
+    for (Branch branch : branches) {
+      if (!hasTheBatch(branch)) {
+        input.giveUp(branch, input.written(branch).subList(ROWS, 2 * ROWS));
+      }
+    }
     assertTables();
+  }
+
+  private boolean hasTheBatch(Branch branch) {
+    return Tables.recordCount(table(branch)) > ROWS;
   }
 
   @BothSinks

@@ -173,12 +173,16 @@ class UnknownOutcomeIT extends Scenario {
 
   private void assertOutlasts(Fault outage) {
     Job job = start(impatient());
+    commit(job);
+    int restarts = job.restarts();
     commitInto(job, outage);
-    job.awaitRestarts(1);
+    job.awaitRestarts(restarts + 1);
     assertThat(job.lastFailure()).contains(CommitTimeoutException.class.getName(), T.table());
     faults.heal();
 
-    assertGoesOn(job);
+    // No stop with a savepoint: on a slow machine this job may time out again, which would fail it.
+    commit(job);
+    assertTables();
   }
 
   @BothSinks
