@@ -107,7 +107,9 @@ final class Oracle {
 
   /** A takeover has restored these pending files. */
   void takesOver(Pipeline pipeline, List<String> pendingFiles) {
-    pendingFiles.forEach(path -> files.get(path).rows().forEach(row -> restoredByTakeover.add(new Row(pipeline, row))));
+    pendingFiles.forEach(
+        path ->
+            files.get(path).rows().forEach(row -> restoredByTakeover.add(new Row(pipeline, row))));
   }
 
   void foreignLanded(String table, Snapshot snapshot) {
@@ -234,7 +236,10 @@ final class Oracle {
     for (int number = 0; number < bound; number++) {
       Row row = new Row(pipeline, number);
       // A takeover accepts the gap that a rollback left in an earlier epoch.
-      boolean excused = givenUp.contains(row) || (forgetful.contains(pipeline) && restoredByTakeover.contains(row)) || landedIn.getOrDefault(row, epoch) < epoch;
+      boolean excused =
+          givenUp.contains(row)
+              || (forgetful.contains(pipeline) && restoredByTakeover.contains(row))
+              || landedIn.getOrDefault(row, epoch) < epoch;
       require(
           !pipeline.routeOf(number).equals(route)
               || excused
