@@ -151,8 +151,7 @@
               <goal>verify</goal>
             </goals>
             <configuration>
-              <!-- The connector only: this version's planner rejects our catalog. -->
-              <test>InsertIT#dynamicOptionRoutes*</test>
+              <groups>every-version</groups>
               <reportsDirectory>${project.build.directory}/failsafe-reports/flink-2.0</reportsDirectory>
               <summaryFile>${project.build.directory}/failsafe-reports/flink-2.0/failsafe-summary.xml</summaryFile>
               <systemPropertyVariables>

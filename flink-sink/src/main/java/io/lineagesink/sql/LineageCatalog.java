@@ -23,8 +23,7 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 /**
  * The stock catalog with our table factory, and with receipts out of the reach of DDL.
  *
- * <p>It is a proxy because no class can forward everything: {@link Catalog} has other methods in
- * each Flink version, and the stock class another constructor in each Iceberg version.
+ * <p>It is no subclass, because the stock class has another constructor in each Iceberg version.
  */
 final class LineageCatalog implements InvocationHandler {
   private final Catalog stock;

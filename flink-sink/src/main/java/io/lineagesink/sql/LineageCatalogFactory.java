@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
 import org.apache.iceberg.flink.FlinkCatalogFactory;
@@ -36,7 +37,8 @@ public final class LineageCatalogFactory implements CatalogFactory {
             "Invalid catalog option: " + key + " (give it as a table option, in a hint or by SET)");
       }
     }
-    return LineageCatalog.wrap(new StockFactory().create(context.getName(), context.getOptions()));
+    Catalog stock = new StockFactory().create(context.getName(), context.getOptions());
+    return new ForwardingCatalog((AbstractCatalog) stock, LineageCatalog.wrap(stock));
   }
 
   /** The public entry point differs between Flink 1.20 and 2; the protected one does not. */

@@ -43,7 +43,7 @@ abstract class SqlFixture {
   static final String OURS = "iceberg-lineage";
   static final String STOCK = "iceberg";
 
-  /** Tags the few tests that also run on the next Iceberg. */
+  /** Tags the few tests that also run on Flink 2.0 and on the next Iceberg. */
   static final String EVERY_VERSION = "every-version";
 
   final Feed feed = new Feed();
