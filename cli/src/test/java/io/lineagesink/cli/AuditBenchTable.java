@@ -1,8 +1,13 @@
 package io.lineagesink.cli;
 
+import io.lineagesink.cli.internal.audit.Workers;
+import io.lineagesink.cli.internal.output.Terminal;
 import io.lineagesink.cli.internal.writers.Snapshots;
 import io.lineagesink.internal.lineage.Summary;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,24 +17,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.Transaction;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
-import java.io.UncheckedIOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.util.stream.LongStream;
-import java.util.concurrent.ConcurrentHashMap;
-import io.lineagesink.cli.internal.audit.Workers;
-import io.lineagesink.cli.internal.output.Terminal;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.types.Conversions;
@@ -65,14 +65,20 @@ final class AuditBenchTable {
               .boxed()
               .toList();
       Map<Long, List<ManifestFile>> manifests = new ConcurrentHashMap<>();
-      Terminal quiet = new Terminal(new PrintWriter(new StringWriter()), new PrintWriter(new StringWriter()), false);
+      Terminal quiet =
+          new Terminal(
+              new PrintWriter(new StringWriter()), new PrintWriter(new StringWriter()), false);
       try (Workers workers = new Workers(8, quiet.progress())) {
         workers.forEach("Writing", commits, commit -> manifests.put(commit, write(table, commit)));
       }
       Transaction transaction = table.newTransaction();
       for (long commit : commits) {
         for (ManifestFile manifest : manifests.get(commit)) {
-          transaction.newFastAppend().appendManifest(manifest).set(Summary.CHECKPOINT_ID, Long.toString(commit)).commit();
+          transaction
+              .newFastAppend()
+              .appendManifest(manifest)
+              .set(Summary.CHECKPOINT_ID, Long.toString(commit))
+              .commit();
         }
       }
       transaction.commitTransaction();
@@ -86,7 +92,8 @@ final class AuditBenchTable {
       List<DataFile> files = files(table, commit);
       for (int times = commit % 100 == 50 ? 2 : 1; times > 0; times--) {
         String path = table.location() + "/metadata/" + UUID.randomUUID() + "-m0.avro";
-        ManifestWriter<DataFile> writer = ManifestFiles.write(2, table.spec(), table.io().newOutputFile(path), null);
+        ManifestWriter<DataFile> writer =
+            ManifestFiles.write(2, table.spec(), table.io().newOutputFile(path), null);
         try (writer) {
           writer.addAll(files);
         }

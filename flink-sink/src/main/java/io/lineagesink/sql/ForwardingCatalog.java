@@ -39,7 +39,7 @@ final class ForwardingCatalog extends AbstractCatalog {
   }
 
   @Override
-  public Optional<Factory> getFactory()  {
+  public Optional<Factory> getFactory() {
     return target.getFactory();
   }
 
@@ -59,7 +59,8 @@ final class ForwardingCatalog extends AbstractCatalog {
   }
 
   @Override
-  public CatalogDatabase getDatabase(String databaseName) throws DatabaseNotExistException, CatalogException {
+  public CatalogDatabase getDatabase(String databaseName)
+      throws DatabaseNotExistException, CatalogException {
     return target.getDatabase(databaseName);
   }
 
@@ -69,32 +70,38 @@ final class ForwardingCatalog extends AbstractCatalog {
   }
 
   @Override
-  public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists) throws DatabaseAlreadyExistException, CatalogException {
+  public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists)
+      throws DatabaseAlreadyExistException, CatalogException {
     target.createDatabase(name, database, ignoreIfExists);
   }
 
   @Override
-  public void dropDatabase(String name, boolean ignoreIfNotExists, boolean cascade) throws DatabaseNotExistException, DatabaseNotEmptyException, CatalogException {
+  public void dropDatabase(String name, boolean ignoreIfNotExists, boolean cascade)
+      throws DatabaseNotExistException, DatabaseNotEmptyException, CatalogException {
     target.dropDatabase(name, ignoreIfNotExists, cascade);
   }
 
   @Override
-  public void alterDatabase(String name, CatalogDatabase newDatabase, boolean ignoreIfNotExists) throws DatabaseNotExistException, CatalogException {
+  public void alterDatabase(String name, CatalogDatabase newDatabase, boolean ignoreIfNotExists)
+      throws DatabaseNotExistException, CatalogException {
     target.alterDatabase(name, newDatabase, ignoreIfNotExists);
   }
 
   @Override
-  public List<String> listTables(String databaseName) throws DatabaseNotExistException, CatalogException {
+  public List<String> listTables(String databaseName)
+      throws DatabaseNotExistException, CatalogException {
     return target.listTables(databaseName);
   }
 
   @Override
-  public List<String> listViews(String databaseName) throws DatabaseNotExistException, CatalogException {
+  public List<String> listViews(String databaseName)
+      throws DatabaseNotExistException, CatalogException {
     return target.listViews(databaseName);
   }
 
   @Override
-  public CatalogBaseTable getTable(ObjectPath tablePath) throws TableNotExistException, CatalogException {
+  public CatalogBaseTable getTable(ObjectPath tablePath)
+      throws TableNotExistException, CatalogException {
     return target.getTable(tablePath);
   }
 
@@ -104,99 +111,114 @@ final class ForwardingCatalog extends AbstractCatalog {
   }
 
   @Override
-  public void dropTable(ObjectPath tablePath, boolean ignoreIfNotExists) throws TableNotExistException, CatalogException {
+  public void dropTable(ObjectPath tablePath, boolean ignoreIfNotExists)
+      throws TableNotExistException, CatalogException {
     target.dropTable(tablePath, ignoreIfNotExists);
   }
 
   @Override
-  public void renameTable(ObjectPath tablePath, String newTableName, boolean ignoreIfNotExists) throws TableNotExistException, TableAlreadyExistException, CatalogException {
+  public void renameTable(ObjectPath tablePath, String newTableName, boolean ignoreIfNotExists)
+      throws TableNotExistException, TableAlreadyExistException, CatalogException {
     target.renameTable(tablePath, newTableName, ignoreIfNotExists);
   }
 
   @Override
-  public void createTable(ObjectPath tablePath, CatalogBaseTable table, boolean ignoreIfExists) throws TableAlreadyExistException, DatabaseNotExistException, CatalogException {
+  public void createTable(ObjectPath tablePath, CatalogBaseTable table, boolean ignoreIfExists)
+      throws TableAlreadyExistException, DatabaseNotExistException, CatalogException {
     target.createTable(tablePath, table, ignoreIfExists);
   }
 
   @Override
-  public void alterTable(ObjectPath tablePath, CatalogBaseTable newTable, boolean ignoreIfNotExists) throws TableNotExistException, CatalogException {
+  public void alterTable(ObjectPath tablePath, CatalogBaseTable newTable, boolean ignoreIfNotExists)
+      throws TableNotExistException, CatalogException {
     target.alterTable(tablePath, newTable, ignoreIfNotExists);
   }
 
   @Override
   public void alterTable(
-            ObjectPath tablePath,
-            CatalogBaseTable newTable,
-            List<TableChange> tableChanges,
-            boolean ignoreIfNotExists) throws TableNotExistException, CatalogException  {
+      ObjectPath tablePath,
+      CatalogBaseTable newTable,
+      List<TableChange> tableChanges,
+      boolean ignoreIfNotExists)
+      throws TableNotExistException, CatalogException {
     target.alterTable(tablePath, newTable, tableChanges, ignoreIfNotExists);
   }
 
   @Override
-  public List<CatalogPartitionSpec> listPartitions(ObjectPath tablePath) throws TableNotExistException, TableNotPartitionedException, CatalogException {
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath tablePath)
+      throws TableNotExistException, TableNotPartitionedException, CatalogException {
     return target.listPartitions(tablePath);
   }
 
   @Override
   public List<CatalogPartitionSpec> listPartitions(
-            ObjectPath tablePath, CatalogPartitionSpec partitionSpec) throws TableNotExistException,
-                    TableNotPartitionedException,
-                    PartitionSpecInvalidException,
-                    CatalogException {
+      ObjectPath tablePath, CatalogPartitionSpec partitionSpec)
+      throws TableNotExistException,
+          TableNotPartitionedException,
+          PartitionSpecInvalidException,
+          CatalogException {
     return target.listPartitions(tablePath, partitionSpec);
   }
 
   @Override
   public List<CatalogPartitionSpec> listPartitionsByFilter(
-            ObjectPath tablePath, List<Expression> filters) throws TableNotExistException, TableNotPartitionedException, CatalogException {
+      ObjectPath tablePath, List<Expression> filters)
+      throws TableNotExistException, TableNotPartitionedException, CatalogException {
     return target.listPartitionsByFilter(tablePath, filters);
   }
 
   @Override
-  public CatalogPartition getPartition(ObjectPath tablePath, CatalogPartitionSpec partitionSpec) throws PartitionNotExistException, CatalogException {
+  public CatalogPartition getPartition(ObjectPath tablePath, CatalogPartitionSpec partitionSpec)
+      throws PartitionNotExistException, CatalogException {
     return target.getPartition(tablePath, partitionSpec);
   }
 
   @Override
-  public boolean partitionExists(ObjectPath tablePath, CatalogPartitionSpec partitionSpec) throws CatalogException {
+  public boolean partitionExists(ObjectPath tablePath, CatalogPartitionSpec partitionSpec)
+      throws CatalogException {
     return target.partitionExists(tablePath, partitionSpec);
   }
 
   @Override
   public void createPartition(
-            ObjectPath tablePath,
-            CatalogPartitionSpec partitionSpec,
-            CatalogPartition partition,
-            boolean ignoreIfExists) throws TableNotExistException,
-                    TableNotPartitionedException,
-                    PartitionSpecInvalidException,
-                    PartitionAlreadyExistsException,
-                    CatalogException {
+      ObjectPath tablePath,
+      CatalogPartitionSpec partitionSpec,
+      CatalogPartition partition,
+      boolean ignoreIfExists)
+      throws TableNotExistException,
+          TableNotPartitionedException,
+          PartitionSpecInvalidException,
+          PartitionAlreadyExistsException,
+          CatalogException {
     target.createPartition(tablePath, partitionSpec, partition, ignoreIfExists);
   }
 
   @Override
   public void dropPartition(
-            ObjectPath tablePath, CatalogPartitionSpec partitionSpec, boolean ignoreIfNotExists) throws PartitionNotExistException, CatalogException {
+      ObjectPath tablePath, CatalogPartitionSpec partitionSpec, boolean ignoreIfNotExists)
+      throws PartitionNotExistException, CatalogException {
     target.dropPartition(tablePath, partitionSpec, ignoreIfNotExists);
   }
 
   @Override
   public void alterPartition(
-            ObjectPath tablePath,
-            CatalogPartitionSpec partitionSpec,
-            CatalogPartition newPartition,
-            boolean ignoreIfNotExists) throws PartitionNotExistException, CatalogException {
+      ObjectPath tablePath,
+      CatalogPartitionSpec partitionSpec,
+      CatalogPartition newPartition,
+      boolean ignoreIfNotExists)
+      throws PartitionNotExistException, CatalogException {
     target.alterPartition(tablePath, partitionSpec, newPartition, ignoreIfNotExists);
   }
 
   @Override
-  public List<String> listFunctions(String dbName) throws DatabaseNotExistException, CatalogException {
+  public List<String> listFunctions(String dbName)
+      throws DatabaseNotExistException, CatalogException {
     return target.listFunctions(dbName);
   }
 
   @Override
-  public CatalogFunction getFunction(ObjectPath functionPath) throws FunctionNotExistException, CatalogException {
+  public CatalogFunction getFunction(ObjectPath functionPath)
+      throws FunctionNotExistException, CatalogException {
     return target.getFunction(functionPath);
   }
 
@@ -206,72 +228,84 @@ final class ForwardingCatalog extends AbstractCatalog {
   }
 
   @Override
-  public void createFunction(ObjectPath functionPath, CatalogFunction function, boolean ignoreIfExists) throws FunctionAlreadyExistException, DatabaseNotExistException, CatalogException {
+  public void createFunction(
+      ObjectPath functionPath, CatalogFunction function, boolean ignoreIfExists)
+      throws FunctionAlreadyExistException, DatabaseNotExistException, CatalogException {
     target.createFunction(functionPath, function, ignoreIfExists);
   }
 
   @Override
   public void alterFunction(
-            ObjectPath functionPath, CatalogFunction newFunction, boolean ignoreIfNotExists) throws FunctionNotExistException, CatalogException {
+      ObjectPath functionPath, CatalogFunction newFunction, boolean ignoreIfNotExists)
+      throws FunctionNotExistException, CatalogException {
     target.alterFunction(functionPath, newFunction, ignoreIfNotExists);
   }
 
   @Override
-  public void dropFunction(ObjectPath functionPath, boolean ignoreIfNotExists) throws FunctionNotExistException, CatalogException {
+  public void dropFunction(ObjectPath functionPath, boolean ignoreIfNotExists)
+      throws FunctionNotExistException, CatalogException {
     target.dropFunction(functionPath, ignoreIfNotExists);
   }
 
   @Override
-  public CatalogTableStatistics getTableStatistics(ObjectPath tablePath) throws TableNotExistException, CatalogException {
+  public CatalogTableStatistics getTableStatistics(ObjectPath tablePath)
+      throws TableNotExistException, CatalogException {
     return target.getTableStatistics(tablePath);
   }
 
   @Override
-  public CatalogColumnStatistics getTableColumnStatistics(ObjectPath tablePath) throws TableNotExistException, CatalogException {
+  public CatalogColumnStatistics getTableColumnStatistics(ObjectPath tablePath)
+      throws TableNotExistException, CatalogException {
     return target.getTableColumnStatistics(tablePath);
   }
 
   @Override
   public CatalogTableStatistics getPartitionStatistics(
-            ObjectPath tablePath, CatalogPartitionSpec partitionSpec) throws PartitionNotExistException, CatalogException {
+      ObjectPath tablePath, CatalogPartitionSpec partitionSpec)
+      throws PartitionNotExistException, CatalogException {
     return target.getPartitionStatistics(tablePath, partitionSpec);
   }
 
   @Override
   public CatalogColumnStatistics getPartitionColumnStatistics(
-            ObjectPath tablePath, CatalogPartitionSpec partitionSpec) throws PartitionNotExistException, CatalogException {
+      ObjectPath tablePath, CatalogPartitionSpec partitionSpec)
+      throws PartitionNotExistException, CatalogException {
     return target.getPartitionColumnStatistics(tablePath, partitionSpec);
   }
 
   @Override
   public void alterTableStatistics(
-            ObjectPath tablePath, CatalogTableStatistics tableStatistics, boolean ignoreIfNotExists) throws TableNotExistException, CatalogException {
+      ObjectPath tablePath, CatalogTableStatistics tableStatistics, boolean ignoreIfNotExists)
+      throws TableNotExistException, CatalogException {
     target.alterTableStatistics(tablePath, tableStatistics, ignoreIfNotExists);
   }
 
   @Override
   public void alterTableColumnStatistics(
-            ObjectPath tablePath,
-            CatalogColumnStatistics columnStatistics,
-            boolean ignoreIfNotExists) throws TableNotExistException, CatalogException, TablePartitionedException {
+      ObjectPath tablePath, CatalogColumnStatistics columnStatistics, boolean ignoreIfNotExists)
+      throws TableNotExistException, CatalogException, TablePartitionedException {
     target.alterTableColumnStatistics(tablePath, columnStatistics, ignoreIfNotExists);
   }
 
   @Override
   public void alterPartitionStatistics(
-            ObjectPath tablePath,
-            CatalogPartitionSpec partitionSpec,
-            CatalogTableStatistics partitionStatistics,
-            boolean ignoreIfNotExists) throws PartitionNotExistException, CatalogException {
-    target.alterPartitionStatistics(tablePath, partitionSpec, partitionStatistics, ignoreIfNotExists);
+      ObjectPath tablePath,
+      CatalogPartitionSpec partitionSpec,
+      CatalogTableStatistics partitionStatistics,
+      boolean ignoreIfNotExists)
+      throws PartitionNotExistException, CatalogException {
+    target.alterPartitionStatistics(
+        tablePath, partitionSpec, partitionStatistics, ignoreIfNotExists);
   }
 
   @Override
   public void alterPartitionColumnStatistics(
-            ObjectPath tablePath,
-            CatalogPartitionSpec partitionSpec,
-            CatalogColumnStatistics columnStatistics,
-            boolean ignoreIfNotExists) throws PartitionNotExistException, CatalogException {
-    target.alterPartitionColumnStatistics(tablePath, partitionSpec, columnStatistics, ignoreIfNotExists);
+      ObjectPath tablePath,
+      CatalogPartitionSpec partitionSpec,
+      CatalogColumnStatistics columnStatistics,
+      boolean ignoreIfNotExists)
+      throws PartitionNotExistException, CatalogException {
+    target.alterPartitionColumnStatistics(
+        tablePath, partitionSpec, columnStatistics, ignoreIfNotExists);
   }
 }

@@ -39,11 +39,8 @@ record Obstacle(Committable committable, String why, List<String> paths) {
             () ->
                 among(
                     committable,
-                    "overwrites, and so cannot hold delete files or several partition specs",
-                    file ->
-                        overwrite
-                            && (!file.isData()
-                                || file.specId() != committable.files().get(0).specId())));
+                    "overwrites, and so cannot hold several partition specs",
+                    file -> overwrite && file.specId() != committable.files().get(0).specId()));
   }
 
   private static boolean fitsFormat(PendingFile file, int version) {

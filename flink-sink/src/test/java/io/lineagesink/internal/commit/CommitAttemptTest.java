@@ -9,6 +9,7 @@ import io.lineagesink.api.CommitTimeoutException;
 import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.lineage.PendingFile;
 import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.testing.CapturedLog;
 import io.lineagesink.testing.ManualMachine;
 import io.lineagesink.testing.MemoryCatalog;
 import io.lineagesink.testing.PendingFiles;
@@ -223,6 +224,55 @@ class CommitAttemptTest {
     assertThat(restored.events.landed)
         .extracting(Landed::snapshotId)
         .containsExactly(setup.tip(ORDERS).parentId(), setup.tip(ORDERS).snapshotId());
+  }
+
+  @Test
+  void aSkipNeverRestsOnCachedMetadata() throws Exception {
+    TestSink job = setup.start(null);
+    byte[] state = null;
+    for (long rows = 1; rows <= 3; rows++) {
+      job.write(ORDERS, rows);
+      state = job.barrier();
+    }
+    setup.start(state);
+    job.core.checkpointCompleted(1);
+    job.core.checkpointCompleted(2);
+    setup.catalog.edit(
+        ORDERS.table(), table -> table.setBranchSnapshot(setup.tip(ORDERS).parentId(), "main"));
+    job.complete();
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L, 3L);
+  }
+
+  @Test
+  void eachCommitMayLoseOneRaceWithoutWaiting() throws Exception {
+    TestSink sink = setup.start(null);
+    for (long rows = 1; rows <= 2; rows++) {
+      sink.write(ORDERS, rows);
+      sink.barrier();
+      network.commits.add(throwsWithoutLanding(new CommitFailedException("busy")));
+      network.commits.add(MemoryCatalog.Request::apply);
+    }
+    sink.complete();
+    assertThat(network.commits).isEmpty();
+    assertThat(machine.sleeps()).isEmpty();
+  }
+
+  @Test
+  void aCommitAndItsRecognitionAfterExpiryAreLoggedWithTheSnapshot() throws Exception {
+    try (CapturedLog log = new CapturedLog()) {
+      TestSink sink = setup.start(null);
+      byte[] state = sink.commit(ORDERS, 1);
+      long ours = setup.tip(ORDERS).snapshotId();
+      long next = setup.catalog.foreignCommit(ORDERS.table(), "main").snapshotId();
+      setup.catalog.foreignCommit(ORDERS.table(), "main");
+      setup.catalog.edit(ORDERS.table(), table -> table.removeSnapshots(List.of(ours, next)));
+      setup.start(state);
+      String commit =
+          "db.orders (main): lineage %s, stamp 0000000000000100:1, snapshot %d, 1 rows"
+              .formatted(sink.ledger.lineage().id(), ours);
+      assertThat(log.lines)
+          .containsExactly("INFO Committed to " + commit, "INFO Recognised a commit to " + commit);
+    }
   }
 
   @Test

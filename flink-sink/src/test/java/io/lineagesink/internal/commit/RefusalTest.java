@@ -14,6 +14,7 @@ import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.lineage.TargetState;
 import io.lineagesink.internal.operator.FixedTarget;
 import io.lineagesink.testing.CapturedLog;
+import io.lineagesink.testing.ManualMachine;
 import io.lineagesink.testing.MemoryCatalog;
 import io.lineagesink.testing.PendingFiles;
 import io.lineagesink.testing.ScriptedNetwork;
@@ -29,6 +30,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.junit.jupiter.api.Test;
@@ -191,7 +193,8 @@ class RefusalTest {
     job.commit(USERS, 2);
     TestSink rewound = setup.start(savepoint);
     rewound.write(ORDERS, 3);
-    assertThat(refusal(() -> rewound.commit(USERS, 2))).contains("db.users", "no exact way on");
+    assertThat(refusal(() -> rewound.commit(USERS, 2)))
+        .contains("no exact way on: no retained snapshot of db.users (main)");
     assertThat(setup.rows(ORDERS)).as("tables commit one by one").containsExactly(1L, 3L);
     assertThat(setup.rows(USERS)).containsExactly(2L);
   }
@@ -304,11 +307,46 @@ class RefusalTest {
   }
 
   @Test
-  void aLongListOfFilesIsCutShort() throws Exception {
+  void filesAreCheckedAfterAnOutageBeforeTheFirstAttempt() throws Exception {
+    TestSink job = setup.start(null);
+    PendingFile file = job.write(ORDERS, 1);
+    job.barrier();
+    network.onRequest =
+        request -> {
+          if (catalog.storage().paths().remove(file.path())) {
+            throw new IllegalStateException("The catalog is down");
+          }
+        };
+    assertThat(refusal(job::complete)).contains("no longer exist");
+  }
+
+  @Test
+  void aRefusalKeepsTheTablesThatHaveNotStartedFromCommitting() throws Exception {
+    TestSink job = setup.start(null);
+    job.write(ORDERS, 1);
+    job.write(USERS, 2);
+    job.barrier();
+    catalog.drop(ORDERS.table());
+    assertThat(refusal(job::complete)).contains("db.orders");
+    assertThat(setup.rows(USERS)).isEmpty();
+  }
+
+  @Test
+  void aLongFileCheckIsProgressAndItsListIsCutShort() throws Exception {
     TestSink job = setup.start(null);
     IntStream.range(0, 12).forEach(i -> job.write(ORDERS, 1));
     byte[] state = job.barrier();
     catalog.storage().paths().clear();
+    AtomicInteger checks = new AtomicInteger();
+    network.onRequest =
+        request -> {
+          if (request.equals("exists")) {
+            ((ManualMachine) setup.machine).sleep(TestSink.TIMEOUT.dividedBy(2));
+            if (checks.incrementAndGet() == 6) {
+              throw new IllegalStateException("503");
+            }
+          }
+        };
 
     assertThat(refusalOnRestore(state)).contains("-9, and 2 more in the TaskManager's log]");
   }
@@ -432,6 +470,33 @@ class RefusalTest {
         .contains(key, "checksum does not match", "may also be removed");
   }
 
+  @Test
+  void anOverwriteOfSeveralSpecsIsRefused() throws Exception {
+    TableMetadata table = catalog.get(ORDERS.table());
+    catalog.put(ORDERS.table(), table.updatePartitionSpec(PartitionSpec.unpartitioned()));
+    setup.mode = Committable.Mode.OVERWRITE;
+    TestSink job = setup.start(null);
+    PendingFile.Columns none = job.write(ORDERS, 1).columns();
+    job.write(
+        ORDERS,
+        List.of(
+            new PendingFile(
+                FileContent.DATA,
+                "memory:/x",
+                FileFormat.PARQUET,
+                1,
+                List.of(),
+                1,
+                1,
+                none,
+                null,
+                null,
+                null,
+                null)));
+    job.barrier();
+    assertThat(refusal(job::complete)).contains("several partition specs: [memory:/x].");
+  }
+
   static Stream<Object[]> unfitFiles() {
     PendingFile data = PendingFiles.data("memory:/d", 0, 1);
     PendingFile otherSpec =
@@ -449,27 +514,17 @@ class RefusalTest {
             null,
             null);
     return Stream.of(
-        new Object[] {2, Committable.Mode.ADD, otherSpec, "partition spec"},
-        new Object[] {
-          1, Committable.Mode.ADD, PendingFiles.equalityDeletes("memory:/x", 0), "format v1"
-        },
-        new Object[] {
-          2, Committable.Mode.ADD, PendingFiles.deletionVector("memory:/x", 0, "d"), "format v2"
-        },
-        new Object[] {
-          3, Committable.Mode.ADD, PendingFiles.positionDeletes("memory:/x", 0, "d"), "format v3"
-        },
-        new Object[] {
-          2, Committable.Mode.OVERWRITE, PendingFiles.equalityDeletes("memory:/x", 0), "overwrites"
-        });
+        new Object[] {2, otherSpec, "partition spec"},
+        new Object[] {1, PendingFiles.equalityDeletes("memory:/x", 0), "format v1"},
+        new Object[] {2, PendingFiles.deletionVector("memory:/x", 0, "d"), "format v2"},
+        new Object[] {3, PendingFiles.positionDeletes("memory:/x", 0, "d"), "format v3"});
   }
 
   @ParameterizedTest
   @MethodSource("unfitFiles")
-  void aFileThatTheTableCannotHoldIsRefusedAndNotRetried(
-      int version, Committable.Mode mode, PendingFile file, String why) throws Exception {
+  void aFileThatTheTableCannotHoldIsRefusedAndNotRetried(int version, PendingFile file, String why)
+      throws Exception {
     catalog.create(ORDERS.table(), version);
-    setup.mode = mode;
     TestSink job = setup.start(null);
     job.write(ORDERS, List.of(file));
     assertThat(refusal(() -> job.commit(ORDERS, 1)))
