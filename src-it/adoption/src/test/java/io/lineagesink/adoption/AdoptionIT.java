@@ -2,13 +2,16 @@ package io.lineagesink.adoption;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lineagesink.testkit.Event;
 import io.lineagesink.testkit.Fault;
 import io.lineagesink.testkit.Job;
 import io.lineagesink.testkit.JobSpec;
 import io.lineagesink.testkit.Tables;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.iceberg.DistributionMode;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
@@ -109,6 +112,37 @@ class AdoptionIT extends Scenario {
     }
     assertThat(lost.fired()).isEqualTo(1);
     assertOnce(tables);
+  }
+
+  @Test
+  void rangeStatisticsAndMaintenanceAreAdoptedToo() {
+    Table table = warehouse.createTable(TABLE, Event.BUCKETS, Map.of());
+    String retainLast = "flink-maintenance.expire-snapshots.retain-last";
+    UnaryOperator<Calls> settings =
+        sink ->
+            sink.call("distributionMode", DistributionMode.RANGE)
+                .call("setAll", MaintenanceIT.EAGER)
+                .call("rewriteDataFiles", MaintenanceIT.compactAfter(3))
+                .call("expireSnapshots", Map.of(retainLast, "5"))
+                .call("deleteOrphanFiles");
+    String state =
+        runStock(
+            job(Maker.STOCK, Kind.SINGLE, settings).flink(NO_KRYO_COPIES, "true"),
+            Ending.SAVEPOINT,
+            TABLE);
+
+    // The pause of snapshot expiry that the migration page asks for.
+    JobSpec ours =
+        job(Maker.LINEAGE, Kind.SINGLE, sink -> settings.apply(sink).set(retainLast, "1000000"));
+    try (Job job = ours.restore(state)) {
+      for (int i = 0; i < 3; i++) {
+        add(TABLE);
+        commit(job, TABLE);
+      }
+      job.await("a compaction", () -> MaintenanceIT.compacted(table));
+      assertThat(job.restarts()).isZero();
+    }
+    assertOnce(TABLE);
   }
 
   /** This format gives every operator a state, also the stock aggregator, which keeps nothing. */

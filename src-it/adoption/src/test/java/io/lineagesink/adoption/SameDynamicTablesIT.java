@@ -22,6 +22,7 @@ import org.apache.iceberg.flink.sink.dynamic.DynamicRecord;
 import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
 import org.apache.iceberg.flink.sink.dynamic.TableCreator;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -39,6 +40,12 @@ class SameDynamicTablesIT extends Comparison {
           required(1, "id", Types.LongType.get()),
           optional(2, "n", Types.LongType.get()),
           optional(3, "added", Types.DateType.get()));
+
+  private static final Schema UPPER_CASE =
+      new Schema(
+          required(1, "ID", Types.LongType.get()),
+          optional(2, "N", Types.IntegerType.get()),
+          optional(3, "OLD", Types.StringType.get()));
 
   private static final PartitionSpec NONE = PartitionSpec.unpartitioned();
   private static final PartitionSpec BY_KEY =
@@ -114,6 +121,12 @@ class SameDynamicTablesIT extends Comparison {
                     .call("inputSchemasPerTableCacheMaxSize", 1),
             "n: optional long, 4: added"),
         new Case(
+            "names in another case",
+            2,
+            event -> record(event, late(event) ? UPPER_CASE : FIRST, NONE),
+            sink -> sink.call("caseSensitive", false),
+            "3: old: optional string>"),
+        new Case(
             "spec evolution within a checkpoint",
             2,
             event -> record(event, FIRST, late(event) ? BY_VALUE : BY_KEY),
@@ -140,6 +153,23 @@ class SameDynamicTablesIT extends Comparison {
             Depth.FILES);
 
     assertThat(tables).containsPattern(test.effect());
+  }
+
+  @Test
+  void changesGoThroughTheUpdater() throws IOException {
+    String tables =
+        compare(
+            empty -> {},
+            (maker, events, into) ->
+                builder(
+                    maker,
+                    events,
+                    into,
+                    event -> record(event, Samples.sequence(event) < 20 ? FIRST : EVOLVED, NONE),
+                    2),
+            Depth.OUTLINE);
+
+    assertThat(tables).contains("added: optional date", "append of 20", "append of 13");
   }
 
   private static Calls builder(

@@ -56,6 +56,17 @@ class RewindIT extends Scenario {
     assertThat(job.lastFailure()).isEmpty();
   }
 
+  /** A limit of the guarantee: that savepoint holds no lineage. */
+  @BothSinks
+  void rewindToASavepointOfTheStockSinkIsNotDetected(SinkKind sink) {
+    given(sink);
+    String stock = finish(start(spec.sink(sink.dynamic() ? SinkKind.STOCK_DYNAMIC : SinkKind.STOCK)));
+    finish(restore(stock));
+    finish(restore(stock));
+
+    assertDamage(ROWS, 0);
+  }
+
   @BothSinks
   void rewindToARetainedCheckpointIsRefused(SinkKind sink) {
     given(sink);
