@@ -4,8 +4,8 @@ set -euo pipefail
 
 usage() {
   cat <<'TEXT'
-Usage: src-it/services.sh [postgres] [s3] [kill]
-         Runs these suites; without arguments, all three.
+Usage: src-it/services.sh [postgres] [s3] [kill] [install]
+         Runs these suites; without arguments, all four.
        src-it/services.sh long [FAULTS [SEED [expire|keep]]]
          Runs a long kill test (100 faults, seed 1), with these sinks and then the stock ones.
          With "keep", the tables are compacted but no snapshot is expired.
@@ -43,6 +43,10 @@ need_python() {
   export LINEAGE_PYTHON=${LINEAGE_PYTHON:-$(find_program python3)}
   "$LINEAGE_PYTHON" -c 'import pyiceberg.io.pyarrow' 2>/dev/null ||
     missing+=("PyIceberg: micromamba install -c conda-forge pyiceberg pyarrow")
+}
+
+need_program() {
+  command -v "$1" >/dev/null || missing+=("$1: apt-get install $2")
 }
 
 # Stops if anything is missing, and otherwise moves to the tests' directory.
@@ -91,6 +95,7 @@ run_suites() {
       postgres) need_postgres; classes+=(catalog.PostgresCatalogIT) ;;
       s3) need_weed; classes+=(catalog.S3StorageIT) ;;
       kill) need_python; classes+=(kill.KillIT) ;;
+      install) need_program git git; need_program mvn maven; classes+=(install.InstallIT) ;;
       *) usage >&2; exit 2 ;;
     esac
   done
@@ -103,6 +108,6 @@ run_suites() {
 case ${1:-} in
   -h | --help) usage ;;
   long) run_long "${@:2}" ;;
-  '') run_suites postgres s3 kill ;;
+  '') run_suites postgres s3 kill install ;;
   *) run_suites "$@" ;;
 esac
