@@ -93,6 +93,18 @@ class RewindTest extends LakeCase {
   }
 
   @Test
+  void bringsBackAnotherWritersCommitOnlyWhenTold() {
+    t.table().newAppend().appendFile(t.file("theirs")).commit();
+    String forward = "rewind db.t --apply --to " + t.tip();
+    t.rollBack(savepoint);
+
+    assertRefuses(t, forward, "would come back", "--from " + savepoint);
+    lake.run(forward + " --from " + savepoint).exits(0);
+
+    assertThat(t.rows()).containsExactly("a", "b", "theirs");
+  }
+
+  @Test
   void bringsBackADroppedBranchButCreatesNoOther() {
     long side = t.lineage(A, "side", 0, 1, 1, t.file("s"));
     t.table().manageSnapshots().removeBranch("side").commit();

@@ -93,6 +93,28 @@ class UsageTest extends LakeCase {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "jdbc:postgresql://h/d?password=xq7;%s",
+        "jdbc:postgresql://u:a/%s@h/d",
+        "jdbc:oracle:thin:scott/%s@h:1521/d",
+        "jdbc:mysql://(host=h,password=%s)/d"
+      })
+  void anErrorThatQuotesAJdbcUrlDoesNotShowItsPassword(String form) throws IOException {
+    String url = form.replace("%s", SECRET);
+    // With a byte order mark, which must not become part of the first key.
+    Path file = Files.writeString(dir.resolve("p"), "\uFEFFother=" + url);
+    lake.onLoad =
+        () -> {
+          throw new IllegalStateException("No suitable driver found for " + url);
+        };
+
+    assertThat(lake.run("audit db.t --verbose --catalog-file " + file).exits(2).err())
+        .contains("No suitable driver")
+        .doesNotContain(SECRET);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
         "token=%s",
         "credential=client:%s",
         "jdbc.password=%s",

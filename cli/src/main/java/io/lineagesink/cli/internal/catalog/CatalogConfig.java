@@ -52,7 +52,9 @@ public final class CatalogConfig {
         throw new ToolException("Invalid --catalog-file: " + file + " (must be at most 1 MiB)");
       }
       Properties properties = new Properties();
-      properties.load(new java.io.StringReader(new String(bytes, StandardCharsets.UTF_8)));
+      // Editors on Windows put a byte order mark before the first key.
+      String text = new String(bytes, StandardCharsets.UTF_8).replaceFirst("^\uFEFF", "");
+      properties.load(new java.io.StringReader(text));
       return properties;
     } catch (java.nio.file.NoSuchFileException e) {
       throw new ToolException("Invalid --catalog-file: " + file + " (no such file)", e);

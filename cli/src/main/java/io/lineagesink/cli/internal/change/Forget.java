@@ -8,7 +8,9 @@ import io.lineagesink.cli.internal.output.Words;
 import io.lineagesink.cli.internal.writers.Lineages;
 import io.lineagesink.cli.internal.writers.Status;
 import io.lineagesink.internal.lineage.Receipt;
+import io.lineagesink.internal.lineage.ReceiptCodec;
 import io.lineagesink.internal.lineage.Receipts;
+import io.lineagesink.internal.lineage.UnreadableException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -49,6 +51,7 @@ public final class Forget implements Change {
     Map<String, String> found = new TreeMap<>(branch.metadata().properties());
     if (lineage.startsWith(Receipts.PREFIX)) {
       found.keySet().retainAll(Set.of(lineage));
+      found.values().removeIf(text -> isOfAnotherBranch(text, branch));
       return found;
     }
     Lineages lineages = Lineages.of(branch);
@@ -61,6 +64,14 @@ public final class Forget implements Change {
                 .map(Receipt::key)
                 .collect(Collectors.toSet()));
     return found;
+  }
+
+  private static boolean isOfAnotherBranch(String receipt, Branch branch) {
+    try {
+      return !ReceiptCodec.decode(receipt).target().branch().equals(branch.name());
+    } catch (UnreadableException e) {
+      return false;
+    }
   }
 
   @Override

@@ -156,9 +156,12 @@ final class Proof {
             for (DeleteFile file : files) {
               long sequence = file.dataSequenceNumber();
               withDeletes.add(sequence);
-              if (sequence > firstDoubled
-                  && !fromFlink.contains(sequence)
-                  && mayHitDoubledRows(file, doubledSince)) {
+              // A rewritten delete file keeps its newest part's number, and may hold an update's
+              // too.
+              boolean flinks =
+                  fromFlink.contains(sequence)
+                      && Objects.equals(file.fileSequenceNumber(), sequence);
+              if (sequence > firstDoubled && !flinks && mayHitDoubledRows(file, doubledSince)) {
                 changed.add(file.location());
               }
             }

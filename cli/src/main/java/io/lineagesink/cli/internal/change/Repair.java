@@ -12,6 +12,7 @@ import io.lineagesink.cli.internal.output.Terminal;
 import io.lineagesink.cli.internal.output.Words;
 import io.lineagesink.internal.lineage.Ancestry;
 import java.util.List;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -64,6 +65,11 @@ public final class Repair implements Change {
     String message =
         "remove %s with %s, and keep every file"
             .formatted(Words.count(surplus.size(), "surplus listing"), Words.count(rows, "row"));
+    if (surplus.stream().anyMatch(listing -> listing.content() == FileContent.EQUALITY_DELETES)) {
+      // Iceberg lets such a compaction commit after the repair, without the rows that were hidden.
+      message +=
+          ". No compaction or update may be running: one that has read the surplus deletes would lose rows";
+    }
     return Plan.of(
         message,
         details,

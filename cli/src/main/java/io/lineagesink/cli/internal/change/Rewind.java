@@ -100,6 +100,7 @@ public final class Rewind implements Change {
           "some of the commits that would be undone have expired, so their writers are unknown";
     }
     obstacle = obstacle != null ? obstacle : foreignRows(branch, undone, lineages);
+    obstacle = obstacle != null ? obstacle : foreignReturns(branch.retained(returning), tip);
     obstacle = obstacle != null ? obstacle : unreadable(branch);
     if (obstacle != null) {
       return Plan.refuse(obstacle, details);
@@ -172,6 +173,26 @@ public final class Rewind implements Change {
       }
     }
     return null;
+  }
+
+  /** The rollback that took another writer's commit out may have been made for just that. */
+  @Nullable
+  private String foreignReturns(List<Snapshot> returning, @Nullable Long tip) {
+    return returning.stream()
+        .filter(
+            snapshot ->
+                confirmedTip == null
+                    && tip != null
+                    && Snapshots.changesRows(snapshot)
+                    && !Snapshots.isRepair(snapshot))
+        .map(Commit::of)
+        .filter(commit -> commit.lineage() == null)
+        .findFirst()
+        .map(
+            commit ->
+                "snapshot %s of another writer (%s) would come back; if it should, add --from %s"
+                    .formatted(commit.snapshot(), commit.author(), tip))
+        .orElse(null);
   }
 
   @Nullable

@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Removes credentials from text that others wrote, such as a driver's or a server's errors. */
@@ -17,6 +18,8 @@ final class Secrets {
       Pattern.compile("(?i)([?&;][\\w.-]{0,40}(?:" + WORDS + ")[\\w.-]{0,40}=)([^&;\\s]+)");
   private static final Pattern USER_INFO = Pattern.compile("(://[^/:@\\s]{0,256}:)([^/\\s]+)(?=@)");
 
+  private static final Pattern JDBC_URL = Pattern.compile("(?is)jdbc:(?!sqlite:)\\w+:(.+)");
+
   // Longest first, so that a part of one secret does not leave the rest of it showing.
   private final Set<String> values =
       new TreeSet<>(
@@ -29,6 +32,11 @@ final class Secrets {
       add(value);
       // "client:secret" and "Bearer token" reach a server, and its errors, in parts.
       add(value.substring(Math.max(value.indexOf(':'), value.indexOf(' ')) + 1));
+    }
+    // Each driver has its own place for a password, so all of such a URL is a secret.
+    Matcher jdbc = JDBC_URL.matcher(value);
+    if (jdbc.matches() && (value.contains("@") || SECRET_KEY.matcher(value).find())) {
+      add(jdbc.group(1));
     }
     for (Pattern pattern : List.of(PARAMETER, USER_INFO)) {
       pattern.matcher(value).results().forEach(match -> add(match.group(2)));
