@@ -31,7 +31,7 @@
 
     <!-- Test JVMs are short-lived: the optimizing compiler costs more than it saves. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
-    <test.jvm>${test.jit} -XX:+UseSerialGC -Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm>
+    <test.jvm>${test.jit} -XX:+UseSerialGC -Xmx2g --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm>
     <!-- -Djavac.warnings=-g lists all warnings, instead of failing on the first. -->
     <javac.warnings>-Werror</javac.warnings>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>

@@ -24,7 +24,6 @@ import org.apache.iceberg.flink.maintenance.api.DeleteOrphanFiles;
 import org.apache.iceberg.flink.maintenance.api.ExpireSnapshots;
 import org.apache.iceberg.flink.maintenance.api.ExpireSnapshotsConfig;
 import org.apache.iceberg.flink.maintenance.api.FlinkMaintenanceConfig;
-import org.apache.iceberg.flink.maintenance.api.LockConfig;
 import org.apache.iceberg.flink.maintenance.api.MaintenanceTaskBuilder;
 import org.apache.iceberg.flink.maintenance.api.RewriteDataFiles;
 import org.apache.iceberg.flink.maintenance.api.TableMaintenance;
@@ -81,6 +80,23 @@ final class Maintenance {
     return conf.compactMode() || conf.expireSnapshotsMode() || conf.deleteOrphanFilesMode();
   }
 
+  /** Iceberg keeps its own lock by table name, so two sinks would release each other's. */
+  void checkBeside(Maintenance other) {
+    if (enabled()
+        && other.enabled()
+        && tableName.equals(other.tableName)
+        && !lockedOutside()
+        && !other.lockedOutside()) {
+      throw new IllegalArgumentException(
+          "Two sinks of this job run maintenance on %s. Switch it on in one of them only, or set flink-maintenance.lock.type."
+              .formatted(tableName));
+    }
+  }
+
+  private boolean lockedOutside() {
+    return !Objects.toString(config.createLockConfig().lockType(), "").isEmpty();
+  }
+
   /** Tasks, order and uids are the stock sink's, so that its maintenance state is adopted too. */
   void addAfter(DataStream<CommittableMessage<Written>> committed) {
     MaintenanceRules.checkJob(JobChecks.configuration(committed));
@@ -114,11 +130,10 @@ final class Maintenance {
 
   @SuppressWarnings("deprecation") // The stock options still offer external locks.
   private TableMaintenance.Builder locked(DataStream<TableChange> changes) {
-    LockConfig lock = config.createLockConfig();
-    return Objects.toString(lock.lockType(), "").isEmpty()
-        ? TableMaintenance.forChangeStream(changes, loader)
-        : TableMaintenance.forChangeStream(
-            changes, loader, LockFactoryBuilder.build(lock, tableName));
+    return lockedOutside()
+        ? TableMaintenance.forChangeStream(
+            changes, loader, LockFactoryBuilder.build(config.createLockConfig(), tableName))
+        : TableMaintenance.forChangeStream(changes, loader);
   }
 
   private List<MaintenanceTaskBuilder<?>> tasks() {

@@ -113,6 +113,8 @@ public final class SingleTableSink extends WrappedSink<RowData>
             key -> new CachedPartitionPath(key, table.spec(), table.schema(), rowType),
             rowType,
             uidSuffix);
+    StockGraph.sinks(env, SingleTableSink.class)
+        .forEach(other -> ours.maintenance.checkBeside(other.maintenance));
     DataStreamSink<RowData> sink = graph.attach(ours);
     ours.self = sink.getTransformation();
     return sink;

@@ -2,6 +2,7 @@ package io.lineagesink.internal.stock;
 
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.SupportsWriterState;
@@ -56,6 +57,19 @@ final class StockGraph<I> {
   /** Whether the job already has an operator or a sink of this uid. */
   static boolean hasUid(StreamExecutionEnvironment env, String uid) {
     return env.getTransformations().stream().anyMatch(other -> uid.equals(other.getUid()));
+  }
+
+  /** The job's sinks of this class. */
+  static <S> List<S> sinks(StreamExecutionEnvironment env, Class<S> type) {
+    return env.getTransformations().stream()
+        .<Object>flatMap(
+            step ->
+                step instanceof SinkTransformation<?, ?> sink
+                    ? Stream.of(sink.getSink())
+                    : Stream.empty())
+        .filter(type::isInstance)
+        .map(type::cast)
+        .toList();
   }
 
   Sink<I> sink() {

@@ -94,6 +94,15 @@ class MaintenanceTest {
   }
 
   @Test
+  void onlyOneSinkOfAJobMaintainsATable() {
+    job.ours().expireSnapshots().append();
+    job.ours().append();
+
+    assertThatThrownBy(job.ours().rewriteDataFiles()::append)
+        .hasMessageContaining("Two sinks of this job run maintenance on lake.db.t");
+  }
+
+  @Test
   void aTaskThatWouldNotRunIsRefused() {
     Configuration switchedOn = Configuration.fromMap(Map.of(UNKNOWN_TASK, "true"));
 
