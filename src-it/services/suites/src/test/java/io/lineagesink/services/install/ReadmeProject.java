@@ -41,6 +41,8 @@ final class ReadmeProject {
         project,
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
         "-XX:TieredStopAtLevel=1",
+        "--add-opens=java.base/java.util=ALL-UNNAMED",
+        "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-cp",
         classPath,
         "org.apache.flink.client.cli.CliFrontend",
