@@ -60,7 +60,8 @@ class RewindIT extends Scenario {
   @BothSinks
   void rewindToASavepointOfTheStockSinkIsNotDetected(SinkKind sink) {
     given(sink);
-    String stock = finish(start(spec.sink(sink.dynamic() ? SinkKind.STOCK_DYNAMIC : SinkKind.STOCK)));
+    String stock =
+        finish(start(spec.sink(sink.dynamic() ? SinkKind.STOCK_DYNAMIC : SinkKind.STOCK)));
     finish(restore(stock));
     finish(restore(stock));
 
