@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
  * -Dsimulation.first}; {@code -Dsimulation.seed=S} replays one and prints its steps.
  */
 class SimulationTest {
-  private static final int DEFAULT_SEEDS = 1000;
+  private static final int DEFAULT_SEEDS = 2500;
 
   /** Most of a commit's time is Iceberg's polling, so more threads than cores pay. */
   private static final int THREADS = 8 * Runtime.getRuntime().availableProcessors();
