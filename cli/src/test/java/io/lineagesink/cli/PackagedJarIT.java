@@ -156,7 +156,7 @@ class PackagedJarIT {
 
       assertThat(outcome.err())
           .startsWith("error: Cannot open the catalog")
-          .contains("org.postgresql", "password=***")
+          .contains("org.postgresql", "jdbc:postgresql:***")
           .doesNotContain("hunter2");
     }
   }
