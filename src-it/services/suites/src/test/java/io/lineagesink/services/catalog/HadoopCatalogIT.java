@@ -32,7 +32,10 @@ class HadoopCatalogIT extends CatalogFaults {
     return new Route(CatalogLoader.hadoop(Warehouse.NAME, conf, PROPERTIES), gate, () -> {});
   }
 
-  /** The catalog reports any error of the rename as a conflict, and does not send it again. */
+  /**
+   * The catalog itself turns any error of the rename into a conflict, which the file system cannot
+   * see. This only shows that no rename was sent again.
+   */
   @Override
   void assertConflict(List<String> answers) {
     assertThat(answers).isNotEmpty().containsOnly("true");

@@ -92,6 +92,7 @@ class RestCatalogIT extends CatalogFaults {
       s.checkpointInto(job, landed);
       assertThat(landed).isCompletedWithValue(2L * BATCH);
       s.finish(job);
+      assertThat(job.restarts()).isZero();
     }
   }
 
@@ -153,6 +154,7 @@ class RestCatalogIT extends CatalogFaults {
       assertThat(token).startsWith("Bearer ");
       job.await("the first commit's token expires", () -> !tokens.isLive(token));
       s.finish(job);
+      assertThat(job.restarts()).isZero();
     }
   }
 
@@ -171,8 +173,8 @@ class RestCatalogIT extends CatalogFaults {
               }));
       s.awaitRows(job, 2 * BATCH);
       assertThat(tokens.rejected()).isPositive();
-      assertThat(job.restarts()).isZero();
       s.finish(job);
+      assertThat(job.restarts()).isZero();
     }
   }
 

@@ -7,7 +7,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
@@ -17,17 +21,23 @@ import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
-import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
 import org.apache.flink.runtime.rest.messages.JobExceptionsInfoWithHistory.RootExceptionInfo;
+import org.apache.flink.runtime.rest.messages.JobVertexDetailsHeaders;
+import org.apache.flink.runtime.rest.messages.JobVertexMessageParameters;
+import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo.JobVertexDetailsInfo;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
-import org.apache.flink.runtime.rest.messages.taskmanager.TaskManagersHeaders;
+import org.apache.flink.util.ExceptionUtils;
 
 /** Submits the user's jar to the cluster, each time from the newest state that the job has left. */
 final class Deployment implements AutoCloseable {
+  private static final Pattern SAVEPOINT_MADE =
+      Pattern.compile("A savepoint has been created at: (\\S+), but");
+
   private final Configuration config;
   private final RestClusterClient<String> client;
   private final Path directory;
@@ -83,6 +93,12 @@ final class Deployment implements AutoCloseable {
                   .get());
       return true;
     } catch (ExecutionException e) {
+      // A failover in the last phase ends the job, and leaves a savepoint that has been committed.
+      Matcher made = SAVEPOINT_MADE.matcher(ExceptionUtils.stringifyException(e));
+      if (made.find()) {
+        state = Optional.of(made.group(1));
+        return true;
+      }
       System.out.println("  no savepoint: " + e.getMessage().lines().findFirst().orElse(""));
       return false;
     }
@@ -115,29 +131,36 @@ final class Deployment implements AutoCloseable {
 
   /** The resource IDs of the TaskManagers that run a part of the job. */
   List<String> busyTaskManagers() throws Exception {
-    return client
-        .sendRequest(
-            TaskManagersHeaders.getInstance(),
-            EmptyMessageParameters.getInstance(),
-            EmptyRequestBody.getInstance())
-        .get()
-        .getTaskManagerInfos()
-        .stream()
-        .filter(info -> info.getNumberAvailableSlots() < info.getNumberSlots())
-        .map(info -> info.getResourceId().toString())
-        .sorted()
-        .toList();
+    Set<String> busy = new TreeSet<>();
+    for (JobVertexDetailsInfo vertex : client.getJobDetails(job).get().getJobVertexInfos()) {
+      JobVertexMessageParameters parameters = new JobVertexMessageParameters();
+      parameters.jobPathParameter.resolve(job);
+      parameters.jobVertexIdPathParameter.resolve(vertex.getJobVertexID());
+      client
+          .sendRequest(
+              JobVertexDetailsHeaders.getInstance(), parameters, EmptyRequestBody.getInstance())
+          .get()
+          .getSubtasks()
+          .stream()
+          .filter(subtask -> subtask.getStatus() == ExecutionState.RUNNING)
+          .forEach(subtask -> busy.add(subtask.getTaskmanagerId()));
+    }
+    return List.copyOf(busy);
   }
 
-  /** The job's latest failures, newest first. */
-  List<RootExceptionInfo> failures() throws Exception {
+  /** The stack traces of the job's latest failures, newest first. */
+  List<String> failuresSince(long millis) throws Exception {
     JobExceptionsMessageParameters parameters = new JobExceptionsMessageParameters();
     parameters.jobPathParameter.resolve(job);
     return client
         .sendRequest(JobExceptionsHeaders.getInstance(), parameters, EmptyRequestBody.getInstance())
         .get()
         .getExceptionHistory()
-        .getEntries();
+        .getEntries()
+        .stream()
+        .filter(failure -> failure.getTimestamp() >= millis)
+        .map(RootExceptionInfo::getStacktrace)
+        .toList();
   }
 
   private boolean answers() throws InterruptedException {

@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.runtime.rest.messages.JobExceptionsInfoWithHistory.RootExceptionInfo;
+import org.apache.iceberg.io.CloseableGroup;
 
 /** Plays a plan of faults on a job that copies a Kafka topic to Iceberg, and compares the two. */
 final class KillRun implements AutoCloseable {
@@ -31,6 +31,7 @@ final class KillRun implements AutoCloseable {
   /**
    * @param java each table against the topic, read with Iceberg's Java library
    * @param python the same with PyIceberg; empty if a table names a file that does not exist
+   * @param deadFiles how many files a table ever named although they did not exist
    * @param repairs the error of each crash loop, which was ended by dropping that sink's state
    */
   record Result(
@@ -41,24 +42,36 @@ final class KillRun implements AutoCloseable {
 
   private final Path directory = Build.workDirectory("kill");
   private final List<String> repairs = new ArrayList<>();
+  private final CloseableGroup resources = new CloseableGroup();
   private final Cluster cluster;
   private final JavaServer server;
   private final Gate<HttpCall> gate;
-  private final HttpProxy proxy;
   private final Warehouse warehouse;
   private final Topic topic;
   private final Deployment job;
   private long healthyAt;
+  private volatile String aim = "";
 
   KillRun(String sinks, long seed) throws Exception {
     System.out.println("Kill run of " + sinks + ", seed " + seed + ", logs in " + directory);
-    cluster = new Cluster(directory);
-    server = JavaServer.rest();
-    gate = new Gate<>(call -> call.addsData() && sender(call) != null);
-    proxy = new HttpProxy(server.port(), gate::handle);
-    warehouse = new Warehouse(server.restProperties());
-    topic = new Topic(directory, seed);
-    job = new Deployment(cluster, directory, List.of(sinks, topic.address(), proxy.uri()));
+    resources.setSuppressCloseFailure(true);
+    gate = new Gate<>(call -> call.addsData() && call.path().endsWith(aim) && sender(call) != null);
+    try {
+      cluster = owned(new Cluster(directory));
+      server = owned(JavaServer.rest());
+      HttpProxy proxy = owned(new HttpProxy(server.port(), gate::handle));
+      warehouse = owned(new Warehouse(server.restProperties()));
+      topic = owned(new Topic(directory, seed));
+      job = owned(new Deployment(cluster, directory, List.of(sinks, topic.address(), proxy.uri())));
+    } catch (Exception | AssertionError e) {
+      close();
+      throw e;
+    }
+  }
+
+  private <T extends AutoCloseable> T owned(T resource) {
+    resources.addCloseable(resource);
+    return resource;
   }
 
   Result play(List<Step> plan) throws Exception {
@@ -86,11 +99,14 @@ final class KillRun implements AutoCloseable {
   private void strike(Step step) throws Exception {
     switch (step.kind()) {
       case KILL_TASK_MANAGER -> {
-        cluster.killTaskManager(busyTaskManager(step.coin()));
+        Child victim = busyTaskManager(step.coin());
+        long killedAt = System.currentTimeMillis();
+        cluster.killTaskManager(victim);
         maintain(step);
+        Wait.until("the kill fails a task", () -> !job.failuresSince(killedAt).isEmpty());
       }
       case KILL_IN_MID_COMMIT -> {
-        HttpCall commit = catchCommit(HttpCall::deliver);
+        HttpCall commit = catchCommit(step, true);
         cluster.killTaskManager(sender(commit));
         commit.cut();
         maintain(step);
@@ -128,23 +144,16 @@ final class KillRun implements AutoCloseable {
   /** Freezes the committer with its commit in flight, and thaws it once another has moved on. */
   private void pauseInMidCommit(Step step) throws Exception {
     boolean applied = step.coin();
-    AtomicReference<Child> paused = new AtomicReference<>();
-    HttpCall commit =
-        catchCommit(
-            call -> {
-              paused.set(sender(call));
-              paused.get().signal("STOP");
-              if (applied) {
-                call.deliver();
-              }
-            });
+    HttpCall commit = catchCommit(step, applied);
+    Child paused = sender(commit);
+    paused.signal("STOP");
     maintain(step);
     awaitProgress();
     if (!applied) {
       commit.deliver();
     }
     // The answer may not fit in the socket's buffer, so the process has to run first.
-    paused.get().signal("CONT");
+    paused.signal("CONT");
     try {
       commit.relay();
     } catch (IOException e) {
@@ -152,10 +161,18 @@ final class KillRun implements AutoCloseable {
     }
   }
 
-  private HttpCall catchCommit(Gate.Fault<HttpCall> fault) throws Exception {
-    CompletableFuture<HttpCall> played = gate.onNextCommit(fault);
-    Wait.until("a commit is caught", () -> isHealthy() && played.isDone());
-    return played.get();
+  /** Holds a commit to the step's table: unsent, or else applied and unanswered. */
+  private HttpCall catchCommit(Step step, boolean applied) throws Exception {
+    aim = "/" + step.table().substring(step.table().indexOf('.') + 1);
+    while (true) {
+      CompletableFuture<HttpCall> played = gate.onNextCommit(call -> {});
+      Wait.until("a commit is caught", () -> played.isDone() || (isHealthy() && played.isDone()));
+      HttpCall commit = played.get();
+      if (!applied || commit.deliver().equals("200")) {
+        return commit;
+      }
+      commit.relay();
+    }
   }
 
   private Child sender(HttpCall call) {
@@ -178,6 +195,7 @@ final class KillRun implements AutoCloseable {
     long id = topic.nextId();
     healthyAt = System.currentTimeMillis();
     Wait.until("the tables get new rows", () -> isHealthy() && warehouse.allReach(id));
+    healthyAt = System.currentTimeMillis();
   }
 
   /** Whether the job runs. Repairs it if it never will again. */
@@ -185,22 +203,20 @@ final class KillRun implements AutoCloseable {
     Thread.sleep(500);
     cluster.checkAlive();
     JobStatus status = job.status();
-    List<RootExceptionInfo> failures = job.failures();
-    List<String> inSinks =
-        failures.stream()
-            .filter(failure -> failure.getTimestamp() > healthyAt)
-            .map(RootExceptionInfo::getStacktrace)
-            .filter(
-                trace ->
-                    trace.contains("at org.apache.iceberg.")
-                        || trace.contains("at io.lineagesink."))
-            .toList();
-    if (status != JobStatus.FAILED && inSinks.size() < CRASH_LOOP) {
+    Map<Boolean, List<String>> bySink =
+        job.failuresSince(healthyAt).stream()
+            .filter(t -> t.contains("at org.apache.iceberg.") || t.contains("at io.lineagesink."))
+            .collect(Collectors.partitioningBy(t -> t.contains(".sink.dynamic.")));
+    boolean dynamic = bySink.get(true).size() > bySink.get(false).size();
+    List<String> traces = bySink.get(dynamic);
+    if (status != JobStatus.FAILED && traces.size() < CRASH_LOOP) {
       return status == JobStatus.RUNNING;
     }
-    String trace = inSinks.isEmpty() ? failures.get(0).getStacktrace() : inSinks.get(0);
+    if (traces.isEmpty()) {
+      throw new AssertionError("The job failed outside the sinks: " + job.failuresSince(0));
+    }
+    String trace = traces.get(0);
     Files.writeString(directory.resolve("stuck-" + repairs.size() + ".txt"), trace);
-    boolean dynamic = trace.contains(".sink.dynamic.");
     repairs.add((dynamic ? "dynamic: " : "single: ") + trace.lines().findFirst().orElse(""));
     System.out.println("  stuck, " + repairs.get(repairs.size() - 1));
     job.resubmitWithoutStateOf(dynamic);
@@ -215,13 +231,12 @@ final class KillRun implements AutoCloseable {
     Wait.until("the tables hold the last rows", () -> isHealthy() && allHold(last));
     stop();
 
-    int deadBefore = warehouse.deadFiles();
     Map<String, Difference> java = new LinkedHashMap<>();
     for (String table : Warehouse.TABLES) {
       java.put(table, Difference.between(share(lines, table), warehouse.lines(table)));
     }
     Map<String, Difference> python = new LinkedHashMap<>();
-    if (warehouse.deadFiles() == deadBefore) {
+    if (warehouse.isReadable()) {
       readWithPyIceberg();
       for (String table : Warehouse.TABLES) {
         List<String> read = Files.readAllLines(directory.resolve(table + ".csv"));
@@ -263,12 +278,6 @@ final class KillRun implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (server;
-        proxy;
-        warehouse;
-        topic;
-        cluster) {
-      job.close();
-    }
+    resources.close();
   }
 }

@@ -35,7 +35,7 @@ public final class LongKillRun {
       result
           .python()
           .forEach((table, rows) -> System.out.println("PyIceberg, " + table + ": " + rows));
-      System.out.println("Reads of a listed file that does not exist: " + result.deadFiles());
+      System.out.println("Files that were listed but did not exist: " + result.deadFiles());
       System.out.println("Crash loops: " + result.repairs().size());
       result.repairs().forEach(error -> System.out.println("  " + error));
       if (sinks.equals("LINEAGE")) {

@@ -10,9 +10,10 @@ import java.util.Random;
  *
  * @param delayMillis how long the job runs undisturbed first
  * @param coin picks the TaskManager, the new parallelism, or whether a paused commit has applied
+ * @param table whose commit a fault in mid-commit catches
  * @param upkeep what happens to the tables right after the fault
  */
-record Step(Kind kind, int delayMillis, boolean coin, Upkeep upkeep) {
+record Step(Kind kind, int delayMillis, boolean coin, String table, Upkeep upkeep) {
   enum Kind {
     KILL_TASK_MANAGER,
     KILL_IN_MID_COMMIT,
@@ -38,9 +39,15 @@ record Step(Kind kind, int delayMillis, boolean coin, Upkeep upkeep) {
         Collections.shuffle(kinds, random);
       }
       Kind kind = kinds.get(i % kinds.size());
+      // Half of the faults aim at each sink.
+      String table = Warehouse.TABLES.get(random.nextBoolean() ? 0 : 1 + random.nextInt(2));
       plan.add(
           new Step(
-              kind, random.nextInt(1000), random.nextBoolean(), i % 2 == 1 ? upkeep : Upkeep.NONE));
+              kind,
+              random.nextInt(1000),
+              random.nextBoolean(),
+              table,
+              i % 2 == 1 ? upkeep : Upkeep.NONE));
     }
     return plan;
   }

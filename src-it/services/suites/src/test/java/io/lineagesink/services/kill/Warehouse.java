@@ -2,8 +2,10 @@ package io.lineagesink.services.kill;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
@@ -35,7 +37,7 @@ final class Warehouse implements AutoCloseable {
           Types.NestedField.optional(2, "data", Types.StringType.get()));
 
   private final RESTCatalog catalog = new RESTCatalog();
-  private int deadFiles;
+  private final Set<String> deadFiles = new HashSet<>();
 
   Warehouse(Map<String, String> properties) {
     catalog.setConf(new Configuration());
@@ -101,16 +103,26 @@ final class Warehouse implements AutoCloseable {
     return lines;
   }
 
-  /** How often a table named a file that does not exist, which fails an ordinary reader. */
+  /** How many files a table ever named although they did not exist. Compaction drops them. */
   int deadFiles() {
-    return deadFiles;
+    return deadFiles.size();
+  }
+
+  /** Whether an ordinary reader, which fails on a file that does not exist, can read all tables. */
+  boolean isReadable() throws IOException {
+    for (String name : TABLES) {
+      if (files(load(name)).stream().anyMatch(file -> deadFiles.contains(file.location()))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private List<Record> read(Table table, DataFile file) throws IOException {
     List<Record> rows = new ArrayList<>();
     InputFile input = table.io().newInputFile(file.location());
     if (!input.exists()) {
-      deadFiles++;
+      deadFiles.add(file.location());
       return rows;
     }
     try (CloseableIterable<Record> records =
