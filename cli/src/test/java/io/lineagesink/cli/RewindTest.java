@@ -105,6 +105,23 @@ class RewindTest extends LakeCase {
   }
 
   @Test
+  void anotherLineageIsAnotherWriter() {
+    String forward = "rewind db.t --apply --lineage " + A + " --to " + t.lineage(B, 1, t.file("x"));
+    t.rollBack(savepoint);
+    assertRefuses(t, forward, "would come back", "--from " + savepoint);
+    lake.run(forward + " --from " + savepoint).exits(0);
+    assertThat(t.rows()).containsExactly("a", "b", "x");
+  }
+
+  @Test
+  void recordsItselfInTheStoredFormat() {
+    lake.run(rewind).exits(0);
+    assertThat(t.tip()).isEqualTo(savepoint);
+    assertThat(t.metadata().properties())
+        .containsEntry("lineage.rewind.main", "v=1;to=" + savepoint + ";from=" + later);
+  }
+
+  @Test
   void bringsBackADroppedBranchButCreatesNoOther() {
     long side = t.lineage(A, "side", 0, 1, 1, t.file("s"));
     t.table().manageSnapshots().removeBranch("side").commit();

@@ -56,7 +56,7 @@ public final class LineageTableFactory
     return new LineageTableSink(
         new StockTableSink(stock().createDynamicTableSink(new StockContext(context))),
         table.getResolvedSchema(),
-        TableOptions.without(table.getOptions(), TableOptions::isReceipt),
+        TableOptions.without(table.getOptions(), TableOptions::isEvidence),
         context.getConfiguration());
   }
 

@@ -12,6 +12,7 @@ final class TableOptions {
   private static final String CONNECTOR = "connector";
   private static final String PREFIX = "lineage.";
   private static final String RECEIPT_PREFIX = "lineage.receipt.";
+  private static final String REWIND_PREFIX = "lineage.rewind.";
 
   private TableOptions() {}
 
@@ -24,15 +25,20 @@ final class TableOptions {
     return key.startsWith(RECEIPT_PREFIX);
   }
 
+  /** Also what the operator's tool records, which belongs to one table just as much. */
+  static boolean isEvidence(String key) {
+    return isReceipt(key) || key.startsWith(REWIND_PREFIX);
+  }
+
   static Map<String, String> without(Map<String, String> options, Predicate<String> keys) {
     Map<String, String> rest = new LinkedHashMap<>(options);
     rest.keySet().removeIf(keys);
     return rest;
   }
 
-  /** The options without receipts, and with one connector's name in place of the other's. */
+  /** The options without evidence, and with one connector's name in place of the other's. */
   static Map<String, String> translate(Map<String, String> options, String from, String to) {
-    Map<String, String> translated = without(options, TableOptions::isReceipt);
+    Map<String, String> translated = without(options, TableOptions::isEvidence);
     translated.replace(CONNECTOR, from, to);
     return translated;
   }

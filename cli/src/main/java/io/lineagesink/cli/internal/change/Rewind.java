@@ -100,7 +100,10 @@ public final class Rewind implements Change {
           "some of the commits that would be undone have expired, so their writers are unknown";
     }
     obstacle = obstacle != null ? obstacle : foreignRows(branch, undone, lineages);
-    obstacle = obstacle != null ? obstacle : foreignReturns(branch.retained(returning), tip);
+    obstacle =
+        obstacle != null
+            ? obstacle
+            : foreignReturns(branch.retained(returning), tip, owner(lineages));
     obstacle = obstacle != null ? obstacle : unreadable(branch);
     if (obstacle != null) {
       return Plan.refuse(obstacle, details);
@@ -123,7 +126,11 @@ public final class Rewind implements Change {
   }
 
   private String receipt() {
-    return target + " from " + Objects.toString(inspectedTip, "none");
+    return receiptStart() + Objects.toString(inspectedTip, "none");
+  }
+
+  private String receiptStart() {
+    return "v=1;to=" + target + ";from=";
   }
 
   @Nullable
@@ -138,7 +145,7 @@ public final class Rewind implements Change {
     }
     // A second run must not undo what the restored job has written since the first.
     String last = branch.metadata().property(LAST_REWIND + branch.name(), "");
-    if (last.startsWith(target + " ") && Ancestry.ids(branch.metadata(), tip).contains(target)) {
+    if (last.startsWith(receiptStart()) && Ancestry.ids(branch.metadata(), tip).contains(target)) {
       return ("the branch was already set to this snapshot, and these commits came after that; to"
               + " undo them too, add --from %s")
           .formatted(tip);
@@ -146,14 +153,21 @@ public final class Rewind implements Change {
     return null;
   }
 
+  /** The lineage that was named, or else the only one. */
+  @Nullable
+  private String owner(Lineages lineages) {
+    if (lineage != null) {
+      return lineages.named(lineage);
+    }
+    return lineages.ids().size() == 1 ? lineages.ids().iterator().next() : null;
+  }
+
   @Nullable
   private String foreignRows(Branch branch, List<Snapshot> undone, Lineages lineages) {
     Set<String> ids = lineages.ids();
-    String owner = lineage != null ? lineages.named(lineage) : null;
+    String owner = owner(lineages);
     if (lineage != null && owner == null) {
       return "no lineage " + lineage + " has written this branch";
-    } else if (owner == null && ids.size() == 1) {
-      owner = ids.iterator().next();
     }
     for (Snapshot snapshot : undone) {
       Commit commit = Commit.of(snapshot);
@@ -177,7 +191,8 @@ public final class Rewind implements Change {
 
   /** The rollback that took another writer's commit out may have been made for just that. */
   @Nullable
-  private String foreignReturns(List<Snapshot> returning, @Nullable Long tip) {
+  private String foreignReturns(
+      List<Snapshot> returning, @Nullable Long tip, @Nullable String owner) {
     return returning.stream()
         .filter(
             snapshot ->
@@ -186,7 +201,7 @@ public final class Rewind implements Change {
                     && Snapshots.changesRows(snapshot)
                     && !Snapshots.isRepair(snapshot))
         .map(Commit::of)
-        .filter(commit -> commit.lineage() == null)
+        .filter(commit -> owner == null || !owner.equals(commit.lineage()))
         .findFirst()
         .map(
             commit ->

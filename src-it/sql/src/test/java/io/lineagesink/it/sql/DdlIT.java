@@ -83,6 +83,7 @@ class DdlIT extends SqlFixture {
   @Test
   @Tag(EVERY_VERSION)
   void likeCopiesSettingsButNoReceipts() {
+    table.updateProperties().set("lineage.rewind.main", "v=1;to=1;from=2").commit();
     run(
         sql,
         "ALTER TABLE lake.db.t SET ('lineage.commit.timeout'='9 min')",
