@@ -14,6 +14,7 @@ import io.lineagesink.internal.lineage.TargetState;
 import io.lineagesink.internal.lineage.Text;
 import io.lineagesink.internal.operator.StateCodec;
 import io.lineagesink.testing.MemoryCatalog;
+import io.lineagesink.testing.PendingFiles;
 import io.lineagesink.testing.TestJob;
 import io.lineagesink.testing.TestSink;
 import java.io.IOException;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.PositionOutputStream;
@@ -116,6 +118,17 @@ class StoredFormatsTest {
     Ledger ledger = StateCodec.decode(bytes);
     assertThat(StateCodec.encode(ledger)).isEqualTo(bytes);
     assertThat(describe(ledger)).isEqualTo(lines("state-of-every-field.txt"));
+  }
+
+  @Test
+  void aDeflatedStateOpens() throws IOException {
+    byte[] bytes = stored("state-deflated.bin");
+    assertThat(bytes).startsWith("LNGZ".getBytes(StandardCharsets.US_ASCII));
+    assertThat(StateCodec.decode(bytes).get(ORDERS).pending().get(0).files())
+        .isEqualTo(
+            IntStream.range(0, 500)
+                .mapToObj(i -> PendingFiles.data("memory:/data/file-" + i + ".parquet", 0, i))
+                .toList());
   }
 
   static List<String> describe(Ledger ledger) {

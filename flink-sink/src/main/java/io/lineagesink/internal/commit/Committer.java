@@ -53,8 +53,7 @@ public final class Committer {
             machine,
             events,
             new Throttle(settings.threads()),
-            new OpenTables(tables, events),
-            new WrittenFiles(WrittenFiles.DEFAULT_MAX_BYTES));
+            new OpenTables(tables, events));
   }
 
   /**

@@ -6,5 +6,4 @@ record Context(
     Machine machine,
     CommitEvents events,
     Throttle throttle,
-    OpenTables tables,
-    WrittenFiles writtenFiles) {}
+    OpenTables tables) {}

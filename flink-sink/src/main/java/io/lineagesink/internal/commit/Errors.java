@@ -13,7 +13,8 @@ import org.apache.iceberg.exceptions.ServiceUnavailableException;
 final class Errors {
   private static final int MAX_CAUSES = 16;
   private static final Pattern THROTTLING =
-      Pattern.compile("(?i)code: 429|too many requests|throttl|rate exceeded|slow ?down");
+      Pattern.compile(
+          "(?i)code: 429|service failed: 503|too many requests|throttl|rate exceeded|slow ?down");
 
   private Errors() {}
 

@@ -6,7 +6,9 @@ import io.lineagesink.internal.lineage.PendingFile;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -55,19 +57,31 @@ public final class IcebergFiles {
             : null);
   }
 
-  static DataFile toDataFile(PendingFile file, TableMetadata metadata) {
-    PartitionSpec spec = metadata.spec(file.specId());
-    DataFiles.Builder builder =
-        DataFiles.builder(spec)
-            .withPath(file.path())
-            .withFormat(file.format())
-            .withFileSizeInBytes(file.sizeInBytes())
-            .withMetrics(metrics(file))
-            .withEncryptionKeyMetadata(file.keyMetadata())
-            .withSplitOffsets(file.splitOffsets());
-    if (spec.isPartitioned()) {
-      builder.withPartition(new Partition(file.partition()));
+  /** The data files among the given ones. */
+  static List<DataFile> toDataFiles(List<PendingFile> files, TableMetadata metadata) {
+    // Each new builder converts the partition's type to an Avro schema.
+    Map<Integer, DataFiles.Builder> builders = new HashMap<>();
+    List<DataFile> data = new ArrayList<>();
+    for (PendingFile file : files) {
+      if (file.isData()) {
+        DataFiles.Builder builder =
+            builders.computeIfAbsent(file.specId(), id -> DataFiles.builder(metadata.spec(id)));
+        data.add(toDataFile(file, builder));
+      }
     }
+    return data;
+  }
+
+  private static DataFile toDataFile(PendingFile file, DataFiles.Builder builder) {
+    builder.clear();
+    builder
+        .withPath(file.path())
+        .withFormat(file.format())
+        .withFileSizeInBytes(file.sizeInBytes())
+        .withMetrics(metrics(file))
+        .withEncryptionKeyMetadata(file.keyMetadata())
+        .withSplitOffsets(file.splitOffsets())
+        .withPartition(new Partition(file.partition()));
     if (file.sortOrderId() != null) {
       builder.withSortOrderId(file.sortOrderId());
     }

@@ -3,10 +3,8 @@ package io.lineagesink.internal.commit;
 import io.lineagesink.internal.lineage.Ancestry;
 import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.lineage.Decision;
-import io.lineagesink.internal.lineage.PendingFile;
 import io.lineagesink.internal.lineage.Receipts;
 import io.lineagesink.internal.lineage.Summary;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import javax.annotation.Nullable;
@@ -32,7 +30,11 @@ final class OneShotCommit {
   record Answer(@Nullable Long sentSnapshotId, @Nullable Exception error) {}
 
   static Answer attempt(
-      Reading.Clear checked, Committable committable, Decision decision, Context context) {
+      Reading.Clear checked,
+      Committable committable,
+      Decision decision,
+      CommitSettings settings,
+      WrittenFiles written) {
     TableView view = checked.view();
     String branch = committable.target().branch();
     Summary summary = checked.evidence().summaryFor(committable, decision.epoch());
@@ -44,20 +46,17 @@ final class OneShotCommit {
               view,
               branch,
               snapshot -> checked.evidence().receiptFor(summary, snapshot, uuid, decision.run()),
-              context.writtenFiles());
+              written);
       Table table =
           view.table() instanceof BaseTable base
               ? new BaseTable(operations, base.name(), base.reporter())
               : new BaseTable(operations, view.table().name());
       Long parentId = Ancestry.tip(view.metadata(), branch);
       SnapshotUpdate<?> update = update(table, view.metadata(), parentId, committable);
-      context.settings().snapshotProperties().forEach(update::set);
+      settings.snapshotProperties().forEach(update::set);
       summary.toProperties(decision.run().jobId(), committable.checkpointId()).forEach(update::set);
       update.toBranch(branch);
       update.commit();
-      if (parentId != null) {
-        context.writtenFiles().remove(view.metadata().snapshot(parentId).manifestListLocation());
-      }
       return new Answer(operations.sentSnapshotId(), null);
     } catch (RuntimeException e) {
       return operations == null
@@ -69,15 +68,12 @@ final class OneShotCommit {
 
   private static SnapshotUpdate<?> update(
       Table table, TableMetadata metadata, @Nullable Long parentId, Committable committable) {
-    List<DataFile> data = new ArrayList<>();
-    List<DeleteFile> deletes = new ArrayList<>();
-    for (PendingFile file : committable.files()) {
-      if (file.isData()) {
-        data.add(IcebergFiles.toDataFile(file, metadata));
-      } else {
-        deletes.add(IcebergFiles.toDeleteFile(file, metadata));
-      }
-    }
+    List<DataFile> data = IcebergFiles.toDataFiles(committable.files(), metadata);
+    List<DeleteFile> deletes =
+        committable.files().stream()
+            .filter(file -> !file.isData())
+            .map(file -> IcebergFiles.toDeleteFile(file, metadata))
+            .toList();
     if (committable.mode() == Committable.Mode.OVERWRITE) {
       // It reads every manifest of its partitions, which is worth Iceberg's pool.
       ReplacePartitions overwrite = table.newReplacePartitions();
@@ -94,8 +90,7 @@ final class OneShotCommit {
     deletes.forEach(delta::addDeletes);
     if (parentId != null) {
       // Our deletion vectors refer only to our new files, so no history needs validating. By
-      // default
-      // Iceberg validates all of it, and fails once part of it has expired.
+      // default Iceberg validates all of it, and fails once part of it has expired.
       delta.validateFromSnapshot(parentId);
     }
     return delta;

@@ -74,6 +74,9 @@ final class OneShotOperations implements TableOperations {
       failure = e;
       throw new CommitStateUnknownException(e);
     }
+    if (staged != null) {
+      staged.forgetWhatWasRead();
+    }
     // For Iceberg's commit report. The committer believes only its own next read.
     current = withReceipt;
   }

@@ -15,6 +15,7 @@ final class OpenTable {
   private final String name;
   private final TableSource source;
   private final CommitEvents events;
+  private final WrittenFiles written = new WrittenFiles(WrittenFiles.DEFAULT_MAX_BYTES);
   @Nullable private TableView last;
   private boolean quiet;
 
@@ -79,6 +80,10 @@ final class OpenTable {
     Optional<TableView> now = read();
     quiet = before != null && now.filter(view -> view.metadata() == before.metadata()).isPresent();
     return now;
+  }
+
+  WrittenFiles written() {
+    return written;
   }
 
   /** Another writer got in first. Starting from the cache would keep wasting attempts. */

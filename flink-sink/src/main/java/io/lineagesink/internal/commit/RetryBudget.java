@@ -88,8 +88,9 @@ final class RetryBudget {
 
   /** Calls when the throttle allows, and tells it of the error that was thrown or returned. */
   <T> T once(Supplier<T> call, ErrorOf<T> errorOf) {
+    long ticket;
     try {
-      context.throttle().enter();
+      ticket = context.throttle().enter();
     } catch (InterruptedException e) {
       throw interrupted();
     }
@@ -103,7 +104,7 @@ final class RetryBudget {
       error = e;
       throw e;
     } finally {
-      context.throttle().exit(error);
+      context.throttle().exit(ticket, error);
     }
   }
 
@@ -129,7 +130,7 @@ final class RetryBudget {
         "Trying {} again in {} ms, after {}.{}",
         Text.plain(table),
         wait.toMillis(),
-        Text.plain(error.toString()),
+        Redacted.text(error),
         advice(error));
     try {
       context.machine().sleep(wait);
@@ -156,9 +157,9 @@ final class RetryBudget {
             .formatted(
                 Text.plain(table),
                 context.settings().timeout().toMillis(),
-                error == null ? "a request got no answer" : Text.plain(error.toString()),
+                error == null ? "a request got no answer" : Redacted.text(error),
                 advice(error)),
-        error);
+        Redacted.of(error));
   }
 
   private static String advice(@Nullable Throwable error) {

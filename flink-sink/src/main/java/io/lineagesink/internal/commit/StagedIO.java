@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.annotation.Nullable;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
@@ -25,6 +26,7 @@ final class StagedIO implements FileIO {
   private final FileIO storage;
   private final WrittenFiles written;
   private final Map<String, byte[]> staged = new ConcurrentHashMap<>();
+  private final Set<String> readBack = ConcurrentHashMap.newKeySet();
 
   StagedIO(FileIO storage, WrittenFiles written) {
     this.storage = storage;
@@ -44,6 +46,11 @@ final class StagedIO implements FileIO {
         });
   }
 
+  /** A commit that has landed replaces what it read: its parent's list, and merged manifests. */
+  void forgetWhatWasRead() {
+    readBack.forEach(written::remove);
+  }
+
   @Override
   public InputFile newInputFile(String location) {
     return inMemory(location).orElseGet(() -> storage.newInputFile(location));
@@ -56,8 +63,11 @@ final class StagedIO implements FileIO {
 
   private Optional<InputFile> inMemory(String location) {
     byte[] content = staged.get(location);
-    return Optional.ofNullable(content != null ? content : written.get(location))
-        .map(bytes -> new InMemoryInputFile(location, bytes));
+    if (content == null) {
+      readBack.add(location);
+      content = written.get(location);
+    }
+    return Optional.ofNullable(content).map(bytes -> new InMemoryInputFile(location, bytes));
   }
 
   @Override

@@ -91,9 +91,18 @@ final class TargetCommitter {
   /** Makes one attempt, and returns the reading for the next decision. */
   private Reading attempt(Reading.Clear checked) {
     Committable committable = state.pending().get(0);
+    if (answers.isEmpty() && checked.evidence().everCommitted(committable)) {
+      LOG.warn(
+          "Committing {} to {} again, after a rollback. Expire the rolled-back snapshot with"
+              + " Iceberg 1.10 or later: older releases can delete the files that both list.",
+          committable.stamp(),
+          state.target());
+    }
     OneShotCommit.Answer answer =
         budget.once(
-            () -> OneShotCommit.attempt(checked, committable, decision, context),
+            () ->
+                OneShotCommit.attempt(
+                    checked, committable, decision, context.settings(), table.written()),
             OneShotCommit.Answer::error);
     answers.add(answer);
     Exception error = answer.error();
@@ -131,6 +140,12 @@ final class TargetCommitter {
     Duration duration = Duration.ofNanos(context.machine().nanoTime() - started);
     for (Committable committable : done) {
       Long snapshotId = snapshots.get(committable.stamp());
+      if (snapshotId == null && leftOutByTakeover(committable, reading.evidence().head())) {
+        LOG.warn(
+            "Skipping a commit that landed before the takeover, and is no longer shown: {}",
+            Refusal.describe(committable, Integer.MAX_VALUE));
+        continue;
+      }
       Landed.How how = how(snapshotId);
       landed.add(new Landed(committable, snapshotId, how, duration));
       LOG.info(
@@ -143,6 +158,12 @@ final class TargetCommitter {
           committable.rowCount());
     }
     settle(count);
+  }
+
+  /** A takeover skips whatever the run list holds, also if the head shows that it is gone. */
+  private boolean leftOutByTakeover(Committable committable, Head head) {
+    return state.confirmedEpoch() < decision.epoch()
+        && !(head instanceof Head.At at && at.stamp().sequence() >= committable.stamp().sequence());
   }
 
   private Map<Stamp, Long> snapshotsOf(List<Committable> done, Reading.Clear reading) {

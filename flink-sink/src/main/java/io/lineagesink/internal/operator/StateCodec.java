@@ -8,12 +8,27 @@ import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.lineage.TargetState;
 import io.lineagesink.internal.lineage.Text;
 import io.lineagesink.internal.lineage.UnreadableException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
 
 /** The ledger in a checkpoint: a magic number, the format version, the body, and a CRC-32. */
 public final class StateCodec {
   private static final int MAGIC = 0x4C4E4753; // "LNGS"
+  private static final int DEFLATED_MAGIC = 0x4C4E475A; // "LNGZ"
+
+  /**
+   * A body of this size is deflated. Flink restores operator state with one read per byte, and the
+   * paths and statistics of many files repeat each other.
+   */
+  static final int DEFLATE_FROM = 16 << 10;
+
   private static final int VERSION = 1;
   private static final int HEADER = 2 * Integer.BYTES;
 
@@ -26,9 +41,11 @@ public final class StateCodec {
     out.writeInt(ledger.epoch());
     out.writeOptional(ledger.watermark(), out::writeLong);
     out.writeList(ledger.targets(), state -> write(state, out));
-    byte[] body = out.toByteArray();
+    byte[] plain = out.toByteArray();
+    boolean deflated = plain.length >= DEFLATE_FROM;
+    byte[] body = deflated ? deflate(plain) : plain;
     ByteBuffer framed = ByteBuffer.allocate(HEADER + body.length + Integer.BYTES);
-    framed.putInt(MAGIC).putInt(VERSION).put(body);
+    framed.putInt(deflated ? DEFLATED_MAGIC : MAGIC).putInt(VERSION).put(body);
     return framed.putInt(checksum(framed.array())).array();
   }
 
@@ -64,7 +81,8 @@ public final class StateCodec {
   public static Ledger decode(byte[] bytes) {
     ByteBuffer framed = ByteBuffer.wrap(bytes);
     int end = bytes.length - Integer.BYTES;
-    if (end < HEADER || framed.getInt() != MAGIC) {
+    int magic = end < HEADER ? 0 : framed.getInt();
+    if (magic != MAGIC && magic != DEFLATED_MAGIC) {
       throw damaged("it does not start like this sink's state");
     }
     // Every version has the same frame, so damage is never mistaken for a newer release.
@@ -78,8 +96,8 @@ public final class StateCodec {
               .formatted(version, VERSION));
     }
     try {
-      return readVersion1(new ByteReader(framed.limit(end)));
-    } catch (IllegalArgumentException e) {
+      return readVersion1(new ByteReader(magic == MAGIC ? framed.limit(end) : inflate(bytes, end)));
+    } catch (IllegalArgumentException | IOException e) {
       throw damaged(Text.excerpt(String.valueOf(e.getMessage())));
     }
   }
@@ -119,6 +137,26 @@ public final class StateCodec {
 
   private static Stamp readStamp(ByteReader in) {
     return new Stamp(in.readString(), in.readLong());
+  }
+
+  private static byte[] deflate(byte[] plain) {
+    Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+    ByteArrayOutputStream deflated = new ByteArrayOutputStream();
+    try (DeflaterOutputStream out = new DeflaterOutputStream(deflated, deflater, DEFLATE_FROM)) {
+      out.write(plain);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      deflater.end();
+    }
+    return deflated.toByteArray();
+  }
+
+  private static ByteBuffer inflate(byte[] framed, int end) throws IOException {
+    try (InflaterInputStream in =
+        new InflaterInputStream(new ByteArrayInputStream(framed, HEADER, end - HEADER))) {
+      return ByteBuffer.wrap(in.readAllBytes());
+    }
   }
 
   /** Of all but the last four bytes. */

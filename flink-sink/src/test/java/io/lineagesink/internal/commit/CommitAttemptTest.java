@@ -4,6 +4,7 @@ import static io.lineagesink.testing.TestSink.ORDERS;
 import static io.lineagesink.testing.TestSink.USERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.lineagesink.api.CommitTimeoutException;
 import io.lineagesink.internal.lineage.Committable;
@@ -22,10 +23,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the committer does with each answer of a catalog, and how many requests that takes. */
 class CommitAttemptTest {
@@ -191,6 +195,35 @@ class CommitAttemptTest {
         };
     assertThatThrownBy(() -> setup.start(null).commit(ORDERS, 1))
         .hasMessageContaining("privilege to set table properties");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "jdbc:postgresql://db/lake?user=job&password=hunter2, 0",
+    "jdbc:oracle:thin:job/hunter2@db, 1",
+    "https://job:hunter2@catalog/v1, 2"
+  })
+  void credentialsInAUrlReachNeitherTheLogNorTheFailure(String url, int place) throws Exception {
+    RuntimeException secret = new IllegalStateException("Failed to connect: " + url);
+    RuntimeException error =
+        place == 0 ? secret : new IllegalStateException("down", place == 1 ? secret : null);
+    if (place == 2) {
+      error.addSuppressed(secret);
+    }
+    TestSink sink = setup.start(null);
+    network.onRequest =
+        request -> {
+          throw error;
+        };
+    try (CapturedLog log = new CapturedLog()) {
+      Throwable failure = catchThrowable(() -> sink.commit(ORDERS, 1));
+      assertThat(failure).isInstanceOf(CommitTimeoutException.class);
+      assertThat(failure.getCause().getStackTrace()).isEqualTo(error.getStackTrace());
+      assertThat(ExceptionUtils.stringifyException(failure))
+          .contains(place == 2 ? "down" : "Failed to connect: jdbc:")
+          .doesNotContain("hunter2");
+      assertThat(log.lines).isNotEmpty().noneMatch(line -> line.contains("hunter2"));
+    }
   }
 
   @Test

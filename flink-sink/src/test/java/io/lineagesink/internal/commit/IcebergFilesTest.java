@@ -2,7 +2,9 @@ package io.lineagesink.internal.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lineagesink.internal.lineage.PendingFile;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -11,6 +13,8 @@ import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
@@ -76,8 +80,26 @@ class IcebergFilesTest {
 
   @Test
   void aDataFileRoundTrips() {
-    assertThat(json(IcebergFiles.toDataFile(IcebergFiles.toPending(dataFile()), TABLE)))
-        .isEqualTo(json(dataFile()));
+    PendingFile full = IcebergFiles.toPending(dataFile());
+    PendingFile bare =
+        new PendingFile(
+            FileContent.DATA,
+            "bare.avro",
+            FileFormat.AVRO,
+            full.specId(),
+            Collections.nCopies(full.partition().size(), null),
+            1,
+            2,
+            new PendingFile.Columns(null, null, null, null, null, null),
+            null,
+            null,
+            null,
+            null);
+    List<DataFile> files = IcebergFiles.toDataFiles(List.of(full, bare), TABLE);
+    assertThat(json(files.get(0))).isEqualTo(json(dataFile()));
+    assertThat(json(files.get(1)))
+        .as("a file that takes nothing from the one before")
+        .isEqualTo(json(IcebergFiles.toDataFiles(List.of(bare), TABLE).get(0)));
   }
 
   @Test
@@ -122,7 +144,9 @@ class IcebergFilesTest {
                 SCHEMA.findField(3),
                 SCHEMA.findField(4)));
     StructLike partition =
-        IcebergFiles.toDataFile(IcebergFiles.toPending(dataFile()), promoted).partition();
+        IcebergFiles.toDataFiles(List.of(IcebergFiles.toPending(dataFile())), promoted)
+            .get(0)
+            .partition();
     assertThat(List.of(partition.get(0, Object.class), partition.get(1, Object.class)))
         .containsExactly(7L, 1.5);
   }

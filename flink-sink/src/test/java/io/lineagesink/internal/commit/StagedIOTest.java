@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class StagedIOTest {
   private final MemoryStorage storage = new MemoryStorage();
-  private final WrittenFiles written = new WrittenFiles(10);
+  private final WrittenFiles written = new WrittenFiles(WrittenFiles.DEFAULT_MAX_BYTES);
   private final StagedIO io = new StagedIO(storage, written);
 
   private void write(String path, int length) throws IOException {
@@ -46,13 +46,16 @@ class StagedIOTest {
   }
 
   @Test
-  void theCacheDropsItsOldestFilesPastItsSize() {
-    written.put("a", new byte[5]);
-    written.put("b", new byte[5]);
-    written.put("b", new byte[5]);
-    assertThat(written.get("a")).isNotNull();
-    written.put("c", new byte[1]);
-    assertThat(written.get("a")).isNull();
-    assertThat(written.get("b")).isNotNull();
+  void whatALandedCommitHasReadIsForgotten() throws IOException {
+    written.put("read", new byte[4]);
+    written.put("unread", new byte[4]);
+    write("new", 4);
+    assertThat(io.newInputFile("read").getLength()).isEqualTo(4);
+    assertThat(io.newInputFile("new").getLength()).isEqualTo(4);
+    io.upload();
+    io.forgetWhatWasRead();
+    assertThat(written.get("read")).isNull();
+    assertThat(written.get("unread")).isNotNull();
+    assertThat(written.get("new")).isNotNull();
   }
 }

@@ -2,6 +2,7 @@ package io.lineagesink.internal.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,41 +10,67 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.iceberg.rest.ErrorHandlers;
+import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ThrottleTest {
 
-  static Stream<RuntimeException> throttling() {
+  private static Throwable restCommitError(int status) {
+    ErrorResponse answer = ErrorResponse.builder().responseCode(status).withMessage("no").build();
+    return catchThrowable(() -> ErrorHandlers.tableCommitHandler().accept(answer));
+  }
+
+  static Stream<Throwable> throttling() {
     return Stream.of(
         new ServiceUnavailableException("later"),
-        new IllegalStateException("Unable to process (code: 429, type: null)"),
+        restCommitError(429),
+        restCommitError(503),
         new IllegalStateException(new IllegalStateException("Rate exceeded")));
+  }
+
+  /** Fills every place, ends all those calls alike, and returns the limit after that. */
+  private static int wave(Throttle throttle, Throwable outcome) throws InterruptedException {
+    List<Long> tickets = new ArrayList<>();
+    while (tickets.size() < throttle.limit()) {
+      tickets.add(throttle.enter());
+    }
+    tickets.forEach(ticket -> throttle.exit(ticket, outcome));
+    return throttle.limit();
   }
 
   @ParameterizedTest
   @MethodSource("throttling")
-  void throttlingHalvesTheRequestsInFlightAndSuccessAddsOne(RuntimeException error)
+  void aWaveOfThrottlingHalvesTheLimitOnceAndAWaveOfSuccessAddsOne(Throwable error)
       throws Exception {
-    Throttle throttle = new Throttle(8);
-    for (int i = 0; i < 8; i++) {
-      throttle.enter();
-    }
+    Throttle throttle = new Throttle(12);
+    Throwable conflict = new CommitFailedException("busy");
     List<Integer> limits = new ArrayList<>();
     for (Throwable outcome :
-        Arrays.asList(null, new CommitFailedException("busy"), error, error, error, null, null)) {
-      throttle.exit(outcome);
-      limits.add(throttle.limit());
+        Arrays.asList(null, conflict, error, conflict, error, error, error, null, null)) {
+      limits.add(wave(throttle, outcome));
     }
-    assertThat(limits).containsExactly(8, 8, 3, 1, 1, 2, 3);
+    assertThat(limits).containsExactly(12, 12, 6, 6, 3, 2, 2, 3, 4);
+    assertThat(wave(new Throttle(1), error)).isEqualTo(1);
+  }
+
+  @Test
+  void theLimitFallsBelowWhatWasInFlight() throws Exception {
+    Throttle throttle = new Throttle(64);
+    for (int i = 0; i < 7; i++) {
+      throttle.enter();
+    }
+    throttle.exit(throttle.enter(), new ServiceUnavailableException("later"));
+    assertThat(throttle.limit()).isEqualTo(4);
   }
 
   @Test
   @org.junit.jupiter.api.Timeout(60)
   void aRequestWaitsForAFreePlace() throws Exception {
     Throttle throttle = new Throttle(1);
-    throttle.enter();
+    long ticket = throttle.enter();
     Thread second = new Thread(() -> assertThatCode(throttle::enter).doesNotThrowAnyException());
     second.setDaemon(true);
     second.start();
@@ -51,7 +78,7 @@ class ThrottleTest {
       Thread.onSpinWait();
     }
     assertThat(second.isAlive()).isTrue();
-    throttle.exit(null);
+    throttle.exit(ticket, null);
     second.join();
   }
 }

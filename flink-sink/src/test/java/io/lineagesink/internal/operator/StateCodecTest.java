@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lineagesink.internal.lineage.Ledger;
 import io.lineagesink.internal.lineage.UnreadableException;
+import io.lineagesink.testing.MemoryCatalog;
+import io.lineagesink.testing.PendingFiles;
+import io.lineagesink.testing.TestSink;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 
@@ -56,6 +60,28 @@ class StateCodecTest {
       }
     }
     assertThat(rejected).isBetween(1000, 4999);
+  }
+
+  @Test
+  void aLargeStateIsDeflatedAndItsDamageIsNamed() throws Exception {
+    TestSink sink = new TestSink.Setup(MemoryCatalog.Kind.SWAP, 2).start(null);
+    sink.write(
+        TestSink.ORDERS,
+        IntStream.range(0, 500)
+            .mapToObj(i -> PendingFiles.data("memory:/data/file-" + i + ".parquet", 0, i))
+            .toList());
+    byte[] bytes = sink.barrier();
+    assertThat(bytes.length).isLessThan(StateCodec.DEFLATE_FROM / 2);
+    assertThat(AnyLedger.contents(StateCodec.decode(bytes)))
+        .isEqualTo(AnyLedger.contents(sink.ledger));
+
+    byte[] flipped = bytes.clone();
+    flipped[bytes.length / 2] ^= 1;
+    for (byte[] damaged : List.of(flipped, Arrays.copyOf(bytes, bytes.length / 2))) {
+      assertThatThrownBy(() -> StateCodec.decode(signed(damaged)))
+          .isInstanceOf(UnreadableException.class)
+          .hasMessageContaining("damaged");
+    }
   }
 
   @Test
