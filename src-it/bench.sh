@@ -6,12 +6,12 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(commit slow requests scan many hash plain restore state soak audit chart)
+all=(commit checkpoint slow requests scan many hash plain restore state soak audit chart)
 [ $# -gt 0 ] || set -- "${all[@]}"
 for name; do
-  case " ${all[*]} checkpoint " in
+  case " ${all[*]} " in
     *" $name "*) ;;
-    *) printf 'Unknown benchmark: %q (one of: %s checkpoint)\n' "$name" "${all[*]}" >&2; exit 2 ;;
+    *) printf 'Unknown benchmark: %q (one of: %s)\n' "$name" "${all[*]}" >&2; exit 2 ;;
   esac
 done
 

@@ -9,7 +9,8 @@ import org.apache.iceberg.IcebergBuild;
 
 /** Runs one benchmark, for {@code src-it/bench.sh}. */
 public final class Bench {
-  private static final List<String> CHARTED = List.of("commit", "requests", "hash", "plain");
+  private static final List<String> CHARTED =
+      List.of("commit", "checkpoint", "requests", "hash", "plain");
 
   private interface Benchmark {
     void run(Cluster cluster, Report report) throws Exception;
@@ -22,8 +23,7 @@ public final class Bench {
     if (args.length != 3) {
       throw new IllegalArgumentException("Usage: Bench NAME RESULTS_DIRECTORY CHART_FILE");
     }
-    // One run gives both of these figures.
-    String name = args[0].equals("checkpoint") ? "commit" : args[0];
+    String name = args[0];
     Path results = Path.of(args[1]);
     if (name.equals("chart")) {
       Chart.draw(results, CHARTED, Path.of(args[2]));
@@ -48,7 +48,8 @@ public final class Bench {
 
   private static Benchmark named(String name) {
     return switch (name) {
-      case "commit" -> CommitBench::run;
+      case "commit" -> CommitBench::commit;
+      case "checkpoint" -> CommitBench::checkpoint;
       case "slow" -> SlowBench::run;
       case "requests" -> RequestsBench::run;
       case "scan" -> ScanBench::run;

@@ -10,16 +10,20 @@ import io.lineagesink.bench.rig.Request.Side;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.time.Duration;
+import org.apache.iceberg.TableProperties;
 
 /** How the committer's requests, time and heap grow from 100 tables to 1,000. */
 final class ManyBench {
+  /** Iceberg's default is 100, which would take a hundred thousand commits to reach. */
+  private static final int MERGE_AT = 8;
+
   private record Cost(Figure committer, Figure writers, Figure time, Figure heap) {}
 
   private ManyBench() {}
 
   static void run(Cluster cluster, Report report) throws Exception {
     try (Duel duel = Duel.start(cluster, workload(100))) {
-      duel.warmUp(4);
+      duel.warmUp(2 * MERGE_AT);
     }
     Cost few = measure(cluster, report, 100);
     Cost many = measure(cluster, report, 1000);
@@ -29,7 +33,9 @@ final class ManyBench {
   }
 
   private static Workload workload(int tables) {
-    return Workload.dynamic(tables, 4, Shape.NARROW).inAvro();
+    return Workload.dynamic(tables, 4, Shape.NARROW)
+        .inAvro()
+        .with(TableProperties.MANIFEST_MIN_MERGE_COUNT, Integer.toString(MERGE_AT));
   }
 
   private static Cost measure(Cluster cluster, Report report, int tables) throws Exception {
@@ -52,7 +58,8 @@ final class ManyBench {
               .delay(request -> request.side() == Side.WRITER ? Duration.ZERO : TimedRound.LATENCY);
         }
         job.meter().awaitQuiet();
-        for (int round = 0; round < (timed ? 3 : 1); round++) {
+        // The last of the timed rounds merges the manifests.
+        for (int round = 0; round < (timed ? MERGE_AT - 2 : 1); round++) {
           job.meter().reset();
           long millis = TimedRound.run(job, workload.rowsPerRound()).commitMillis();
           job.meter().awaitQuiet();

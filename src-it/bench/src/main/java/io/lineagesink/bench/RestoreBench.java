@@ -9,17 +9,12 @@ import io.lineagesink.bench.rig.Request.Kind;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.time.Duration;
-import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 
 /** From submitting a job with a savepoint until the savepoint's pending files are committed. */
 final class RestoreBench {
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 7;
+  private static final int FILE_ROUNDS = 3;
 
   private RestoreBench() {}
 
@@ -47,7 +42,9 @@ final class RestoreBench {
             job.commitRound();
             job.write(workload.rowsPerRound());
             String savepoint = job.suspend();
-            addEmptySnapshots(job.warehouse().table(0), snapshots);
+            Table table = job.warehouse().table(0);
+            table.newFastAppend().commit();
+            History.repeatLastSnapshot(table, snapshots - 1);
             job.meter().delay(request -> TimedRound.LATENCY);
             time.of(contender).add((double) job.resume(savepoint).toMillis());
           }
@@ -62,9 +59,8 @@ final class RestoreBench {
     Figure checks = report.figure(files + " pending files: checks that one exists", Unit.COUNT);
     Workload filePerRow =
         Workload.single(2, Shape.NARROW).inAvro().hashedBy(spec -> spec.identity("id"));
-    // With delayed checks, the delays decide the time, and one round shows it.
     Turns.take(
-        perCheck.isZero() ? ROUNDS : 1,
+        FILE_ROUNDS,
         contender -> {
           try (Job job = cluster.start(contender, filePerRow)) {
             job.write(files);
@@ -77,28 +73,5 @@ final class RestoreBench {
           }
         });
     return time;
-  }
-
-  /** Adds them in one commit; all share the manifest list of the current snapshot. */
-  private static void addEmptySnapshots(Table table, int count) {
-    table.newFastAppend().commit();
-    TableOperations operations = ((HasTableOperations) table).operations();
-    TableMetadata base = operations.current();
-    Snapshot model = base.currentSnapshot();
-    String json = SnapshotParser.toJson(model, false);
-    TableMetadata.Builder builder = TableMetadata.buildFrom(base);
-    long id = model.snapshotId();
-    for (int i = 1; i < count; i++) {
-      long parent = id;
-      id = operations.newSnapshotId();
-      builder.addSnapshot(
-          SnapshotParser.fromJson(
-              json.replaceFirst("\"snapshot-id\":\\d+", "\"snapshot-id\":" + id)
-                  .replaceFirst("\"parent-snapshot-id\":\\d+", "\"parent-snapshot-id\":" + parent)
-                  .replaceFirst(
-                      "\"sequence-number\":\\d+",
-                      "\"sequence-number\":" + (model.sequenceNumber() + i))));
-    }
-    operations.commit(base, builder.setBranchSnapshot(id, SnapshotRef.MAIN_BRANCH).build());
   }
 }

@@ -1,5 +1,6 @@
 package io.lineagesink.bench;
 
+import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
 import io.lineagesink.bench.rig.Cluster;
@@ -8,14 +9,15 @@ import io.lineagesink.bench.rig.Job;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.TableProperties;
 
-/** Whether anything grows over 5,000 checkpoints, each of which writes the next 4 of 20 tables. */
+/** Fails if anything grows over 5,000 checkpoints, each of which writes all 20 tables. */
 final class SoakBench {
   private static final int CHECKPOINTS = 5000;
   private static final int SAMPLE_EVERY = 500;
-  private static final int TABLES_PER_CHECKPOINT = 4;
+  private static final double TOLERANCE = 1.1;
   private static final int EXPIRE_EVERY = 100;
   private static final int RETAINED = 5;
   private static final Workload WORKLOAD =
@@ -28,18 +30,38 @@ final class SoakBench {
 
   static void run(Cluster cluster, Report report) throws Exception {
     try (Job job = cluster.start(Contender.LINEAGE, WORKLOAD)) {
-      for (int done = 1; done <= CHECKPOINTS; done++) {
-        job.write((long) TABLES_PER_CHECKPOINT * WORKLOAD.parallelism());
-        long checkpoint = job.checkpoint();
-        job.awaitCommits();
-        if (done % EXPIRE_EVERY == 0) {
-          IntStream.range(0, WORKLOAD.tables()).parallel().forEach(table -> expire(job, table));
-        }
-        if (done % SAMPLE_EVERY == 0) {
-          sample(job, checkpoint, done, report);
+      List<Figure> first = half(job, report, "first");
+      List<Figure> second = half(job, report, "second");
+      for (int i = 0; i < first.size(); i++) {
+        if (second.get(i).lineage().median() > first.get(i).lineage().median() * TOLERANCE) {
+          throw new IllegalStateException(second.get(i).label() + " has grown:\n" + report.text());
         }
       }
     }
+  }
+
+  private static List<Figure> half(Job job, Report report, String which) throws Exception {
+    String half = ", " + which + " half";
+    Figure heap = report.figure("Live heap" + half, Unit.MEGABYTES);
+    Figure threads = report.figure("Threads" + half, Unit.COUNT);
+    Figure state = report.figure("State" + half, Unit.BYTES);
+    Figure properties = report.figure("A table's properties" + half, Unit.BYTES);
+    for (int done = 1; done <= CHECKPOINTS / 2; done++) {
+      long checkpoint = job.commitRound();
+      if (done % EXPIRE_EVERY == 0) {
+        IntStream.range(0, WORKLOAD.tables()).parallel().forEach(table -> expire(job, table));
+      }
+      if (done % SAMPLE_EVERY == 0) {
+        job.meter().awaitQuiet();
+        double live = Heap.liveMegabytes();
+        heap.lineage().add(live);
+        threads.lineage().add(ManagementFactory.getThreadMXBean().getThreadCount());
+        state.lineage().add((double) job.stats(checkpoint).getStateSize());
+        properties.lineage().add(propertyBytes(job));
+        System.err.printf("Checkpoint %d: %.1f MB of live heap%n", checkpoint, live);
+      }
+    }
+    return List.of(heap, threads, state, properties);
   }
 
   private static void expire(Job job, int table) {
@@ -51,22 +73,9 @@ final class SoakBench {
         .commit();
   }
 
-  private static void sample(Job job, long checkpoint, int done, Report report) throws Exception {
-    job.meter().awaitQuiet();
-    double heap = Heap.liveMegabytes();
-    int threads = ManagementFactory.getThreadMXBean().getThreadCount();
-    long state = job.stats(checkpoint).getStateSize();
-    int properties =
-        job.warehouse().table(0).properties().entrySet().stream()
-            .mapToInt(entry -> entry.getKey().length() + entry.getValue().length())
-            .sum();
-    System.err.printf(
-        "%d checkpoints: heap %.1f MB, %d threads, state %d bytes, properties %d bytes%n",
-        done, heap, threads, state, properties);
-    String half = done <= CHECKPOINTS / 2 ? ", first half" : ", second half";
-    report.figure("Live heap" + half, Unit.MEGABYTES).lineage().add(heap);
-    report.figure("Threads" + half, Unit.COUNT).lineage().add(threads);
-    report.figure("State" + half, Unit.BYTES).lineage().add((double) state);
-    report.figure("A table's properties" + half, Unit.BYTES).lineage().add(properties);
+  private static int propertyBytes(Job job) {
+    return job.warehouse().table(0).properties().entrySet().stream()
+        .mapToInt(entry -> entry.getKey().length() + entry.getValue().length())
+        .sum();
   }
 }

@@ -17,7 +17,7 @@ final class StateBench {
 
   static void run(Cluster cluster, Report report) throws Exception {
     Figure idle = report.figure("Per idle target", Unit.BYTES);
-    Figure pending = report.figure("Per pending file of 20 columns", Unit.BYTES);
+    Figure pending = report.figure("Per pending file of 20 columns, with its target", Unit.BYTES);
     Workload workload = Workload.dynamic(TABLES, 2, Shape.WIDE);
     for (Contender contender : Contender.values()) {
       try (Job job = cluster.start(contender, workload)) {
@@ -25,7 +25,7 @@ final class StateBench {
         long withFiles = job.stats(job.commitRound()).getStateSize();
         long withTargets = job.stats(job.checkpoint()).getStateSize();
         idle.of(contender).add((withTargets - empty) / (double) TABLES);
-        pending.of(contender).add((withFiles - withTargets) / (double) TABLES);
+        pending.of(contender).add((withFiles - empty) / (double) TABLES);
       }
     }
   }
