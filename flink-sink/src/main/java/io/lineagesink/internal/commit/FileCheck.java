@@ -2,23 +2,27 @@ package io.lineagesink.internal.commit;
 
 import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.lineage.PendingFile;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.apache.iceberg.io.FileIO;
 
 /** Asks the storage which pending files are gone. An error is never taken for "gone". */
 final class FileCheck {
-  private final Machine machine;
+  private final Context context;
   private final RetryBudget budget;
   private final Set<String> present = ConcurrentHashMap.newKeySet();
   private final Set<String> missing = ConcurrentHashMap.newKeySet();
 
-  FileCheck(Machine machine, RetryBudget budget) {
-    this.machine = machine;
+  FileCheck(Context context, RetryBudget budget) {
+    this.context = context;
     this.budget = budget;
   }
 
@@ -34,18 +38,22 @@ final class FileCheck {
   boolean findsMissing(FileIO io, List<Committable> committables) {
     int before = missing.size();
     AtomicReference<RuntimeException> failure = new AtomicReference<>();
-    List<CompletableFuture<Void>> checks =
+    Queue<String> paths =
         committables.stream()
             .flatMap(committable -> committable.files().stream())
             .map(PendingFile::path)
             .distinct()
             .filter(path -> !present.contains(path) && !missing.contains(path))
-            .map(
-                path ->
-                    CompletableFuture.runAsync(() -> check(io, path, failure), machine.storage()))
-            .toList();
+            .collect(Collectors.toCollection(ConcurrentLinkedQueue::new));
+    CompletableFuture<?>[] checks =
+        new CompletableFuture<?>[Math.min(paths.size(), context.settings().threads())];
+    Arrays.setAll(
+        checks,
+        i ->
+            CompletableFuture.runAsync(
+                () -> check(io, paths, failure), context.machine().storage()));
     try {
-      CompletableFuture.allOf(checks.toArray(CompletableFuture<?>[]::new)).get();
+      CompletableFuture.allOf(checks).get();
     } catch (InterruptedException e) {
       throw RetryBudget.interrupted();
     } catch (ExecutionException e) {
@@ -57,14 +65,13 @@ final class FileCheck {
     return missing.size() > before;
   }
 
-  private void check(FileIO io, String path, AtomicReference<RuntimeException> failure) {
-    if (failure.get() != null) {
-      return;
-    }
+  private void check(FileIO io, Queue<String> paths, AtomicReference<RuntimeException> failure) {
     try {
-      budget.checkRunning();
-      (io.newInputFile(path).exists() ? present : missing).add(path);
-      budget.fileChecked(path);
+      for (String path; failure.get() == null && (path = paths.poll()) != null; ) {
+        budget.checkRunning();
+        (io.newInputFile(path).exists() ? present : missing).add(path);
+        budget.fileChecked(path);
+      }
     } catch (RuntimeException e) {
       failure.compareAndSet(null, e);
     }

@@ -17,7 +17,9 @@ final class OpenTable {
   private final CommitEvents events;
   private final WrittenFiles written = new WrittenFiles(WrittenFiles.DEFAULT_MAX_BYTES);
   @Nullable private TableView last;
-  private boolean quiet;
+
+  /** Assumed at first: if that is wrong, it costs one lost race. */
+  private boolean quiet = true;
 
   OpenTable(String name, TableSource source, CommitEvents events) {
     this.name = name;

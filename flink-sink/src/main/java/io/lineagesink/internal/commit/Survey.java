@@ -54,9 +54,7 @@ record Survey(List<Problem> problems, int highestEpoch) {
         state -> state.target().table(),
         (state, budget) -> {
           OpenTable table = context.tables().get(state.target().table());
-          return of(
-              new TargetReader(lineage, decision, table, budget, context.machine())
-                  .read(state, depth));
+          return of(new TargetReader(lineage, decision, table, budget, context).read(state, depth));
         },
         parts::add);
     return join(parts);

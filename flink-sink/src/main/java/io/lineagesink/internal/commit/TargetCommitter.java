@@ -51,7 +51,7 @@ final class TargetCommitter {
     this.context = context;
     this.budget = budget;
     this.table = context.tables().get(state.target().table());
-    this.reader = new TargetReader(lineage, decision, table, budget, context.machine());
+    this.reader = new TargetReader(lineage, decision, table, budget, context);
     this.started = context.machine().nanoTime();
   }
 

@@ -19,7 +19,7 @@ final class TargetReader {
   private final Decision decision;
   private final OpenTable table;
   private final RetryBudget budget;
-  private final Machine machine;
+  private final Context context;
 
   /** How much a read checks. */
   enum Depth {
@@ -30,12 +30,12 @@ final class TargetReader {
   }
 
   TargetReader(
-      Lineage lineage, Decision decision, OpenTable table, RetryBudget budget, Machine machine) {
+      Lineage lineage, Decision decision, OpenTable table, RetryBudget budget, Context context) {
     this.lineage = lineage;
     this.decision = decision;
     this.table = table;
     this.budget = budget;
-    this.machine = machine;
+    this.context = context;
   }
 
   /** A reading to start committing from. Only "commit" may rest on cached metadata. */
@@ -60,7 +60,7 @@ final class TargetReader {
 
   /** A fresh reading. A problem is reported only if a second, later read shows one too. */
   Reading read(TargetState state, Depth depth) {
-    FileCheck files = new FileCheck(machine, budget);
+    FileCheck files = new FileCheck(context, budget);
     boolean doubted = false;
     while (true) {
       Reading reading = budget.retry(() -> judge(table.read(), state, files.missing()));

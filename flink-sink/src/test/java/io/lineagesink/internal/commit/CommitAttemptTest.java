@@ -61,7 +61,7 @@ class CommitAttemptTest {
   void aQuietTableCommitsFromCachedMetadataAndReadsNoFileBack() throws Exception {
     TestSink sink = setup.start(null);
     sink.commit(ORDERS, 1);
-    assertThat(network.drain()).isEqualTo("load refresh refresh write write commit refresh");
+    assertThat(network.drain()).isEqualTo("load refresh write write commit refresh");
     sink.commit(ORDERS, 2);
     assertThat(network.drain()).isEqualTo("write write commit refresh");
     assertThat(sink.events.opened).containsExactly("memory.db.orders");
