@@ -8,21 +8,17 @@ import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.encryption.EncryptingFileIO;
-import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 
 /**
  * Lets Iceberg build one snapshot on the metadata that was checked, and send it once, with its
  * receipt. Left to itself, Iceberg would retry on newer metadata that nobody has checked, or take
  * an error for proof and delete the manifests of a commit that has landed.
  */
-final class OneShotOperations implements TableOperations {
-  private final TableOperations real;
+final class OneShotOperations extends ForwardingOperations {
   private final String branch;
   private final Function<Snapshot, Receipt> receipts;
   @Nullable private final StagedIO staged;
@@ -32,7 +28,7 @@ final class OneShotOperations implements TableOperations {
 
   OneShotOperations(
       TableView view, String branch, Function<Snapshot, Receipt> receipts, WrittenFiles written) {
-    this.real = view.operations();
+    super(view.operations());
     this.current = view.metadata();
     this.branch = branch;
     this.receipts = receipts;
@@ -94,30 +90,5 @@ final class OneShotOperations implements TableOperations {
   @Override
   public FileIO io() {
     return staged != null ? staged : real.io();
-  }
-
-  @Override
-  public EncryptionManager encryption() {
-    return real.encryption();
-  }
-
-  @Override
-  public String metadataFileLocation(String fileName) {
-    return real.metadataFileLocation(fileName);
-  }
-
-  @Override
-  public LocationProvider locationProvider() {
-    return real.locationProvider();
-  }
-
-  @Override
-  public TableOperations temp(TableMetadata uncommitted) {
-    return real.temp(uncommitted);
-  }
-
-  @Override
-  public long newSnapshotId() {
-    return real.newSnapshotId();
   }
 }
