@@ -7,11 +7,17 @@ import java.lang.management.MemoryMXBean;
 final class Heap {
   private Heap() {}
 
-  static double liveMegabytes() {
+  /** Collects until nothing more goes: finalizers and cleaners free their part between two runs. */
+  static double liveMegabytes() throws InterruptedException {
     MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
-    // The second collection takes what only a cleaner or a weak reference had kept.
-    memory.gc();
-    memory.gc();
-    return memory.getHeapMemoryUsage().getUsed() / 1e6;
+    double least = Double.MAX_VALUE;
+    for (int steady = 0; steady < 3; ) {
+      memory.gc();
+      double used = memory.getHeapMemoryUsage().getUsed() / 1e6;
+      steady = used < least - 0.1 ? 0 : steady + 1;
+      least = Math.min(least, used);
+      Thread.sleep(300);
+    }
+    return least;
   }
 }
