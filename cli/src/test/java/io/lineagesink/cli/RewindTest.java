@@ -106,8 +106,10 @@ class RewindTest extends LakeCase {
 
   @Test
   void anotherLineageIsAnotherWriter() {
-    String forward = "rewind db.t --apply --lineage " + A + " --to " + t.lineage(B, 1, t.file("x"));
+    String unnamed = "rewind db.t --apply --to " + t.lineage(B, 1, t.file("x"));
+    String forward = unnamed + " --lineage " + A;
     t.rollBack(savepoint);
+    assertRefuses(t, unnamed, "2 lineages", "--lineage");
     assertRefuses(t, forward, "would come back", "--from " + savepoint);
     lake.run(forward + " --from " + savepoint).exits(0);
     assertThat(t.rows()).containsExactly("a", "b", "x");

@@ -9,7 +9,7 @@ import io.lineagesink.bench.rig.Job;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 
-/** Checkpointed bytes. One Parquet file per target is the worst case: files share nothing. */
+/** Checkpointed bytes, with one Parquet file per target. */
 final class StateBench {
   private static final int TABLES = 100;
 

@@ -101,9 +101,7 @@ public final class Rewind implements Change {
     }
     obstacle = obstacle != null ? obstacle : foreignRows(branch, undone, lineages);
     obstacle =
-        obstacle != null
-            ? obstacle
-            : foreignReturns(branch.retained(returning), tip, owner(lineages));
+        obstacle != null ? obstacle : foreignReturns(branch.retained(returning), tip, lineages);
     obstacle = obstacle != null ? obstacle : unreadable(branch);
     if (obstacle != null) {
       return Plan.refuse(obstacle, details);
@@ -176,8 +174,7 @@ public final class Rewind implements Change {
         continue;
       }
       if (commit.lineage() != null && owner == null && !ids.isEmpty()) {
-        return "%s write this branch (%s); name the refused job's with --lineage"
-            .formatted(Words.count(ids.size(), "lineage"), Words.some(ids));
+        return whichLineage(ids);
       } else if (owner == null
           || !owner.equals(commit.lineage())
           || !branch.name().equals(commit.branch())) {
@@ -189,10 +186,15 @@ public final class Rewind implements Change {
     return null;
   }
 
+  private static String whichLineage(Set<String> ids) {
+    return "%s write this branch (%s); name the refused job's with --lineage"
+        .formatted(Words.count(ids.size(), "lineage"), Words.some(ids));
+  }
+
   /** The rollback that took another writer's commit out may have been made for just that. */
   @Nullable
-  private String foreignReturns(
-      List<Snapshot> returning, @Nullable Long tip, @Nullable String owner) {
+  private String foreignReturns(List<Snapshot> returning, @Nullable Long tip, Lineages lineages) {
+    String owner = owner(lineages);
     return returning.stream()
         .filter(
             snapshot ->
@@ -205,8 +207,10 @@ public final class Rewind implements Change {
         .findFirst()
         .map(
             commit ->
-                "snapshot %s of another writer (%s) would come back; if it should, add --from %s"
-                    .formatted(commit.snapshot(), commit.author(), tip))
+                owner == null && commit.lineage() != null && !lineages.ids().isEmpty()
+                    ? whichLineage(lineages.ids())
+                    : "snapshot %s of another writer (%s) would come back; if it should, add --from %s"
+                        .formatted(commit.snapshot(), commit.author(), tip))
         .orElse(null);
   }
 
