@@ -17,6 +17,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.util.FileUtils;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -59,12 +61,19 @@ abstract class Incident {
     return job;
   }
 
-  /** Feeds new rows, and waits until the table has grown. */
+  /** Feeds new rows, and waits for their commit. A repair beside it may undo the table's growth. */
   void commit(Job job) {
-    long before = Tables.recordCount(table);
+    List<Long> before = commitsOfRows();
     feed.add(TABLE, ROWS);
     job.checkpoint();
-    job.await("a commit", () -> Tables.recordCount(table) > before);
+    job.await("a commit", () -> !before.containsAll(commitsOfRows()));
+  }
+
+  private List<Long> commitsOfRows() {
+    return Tables.snapshots(table).stream()
+        .filter(snapshot -> snapshot.summary().containsKey(SnapshotSummary.ADDED_RECORDS_PROP))
+        .map(Snapshot::snapshotId)
+        .toList();
   }
 
   /** Ends the job while the commit of what has been fed is in doubt. Returns that checkpoint. */
