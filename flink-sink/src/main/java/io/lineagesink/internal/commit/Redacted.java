@@ -12,7 +12,6 @@ final class Redacted extends RuntimeException {
 
   // Each driver has its own place for a password, so the rest of the line goes.
   private static final Pattern JDBC_URL = Pattern.compile("(?i)(jdbc:(?!sqlite:)\\w+:).+");
-  private static final Pattern USER_INFO = Pattern.compile("(://[^/:@\\s]{0,256}:)[^/\\s]+(?=@)");
 
   private Redacted(Throwable error, int depth) {
     super(hide(error.toString()), depth < MAX_DEPTH ? copy(error.getCause(), depth + 1) : null);
@@ -44,6 +43,8 @@ final class Redacted extends RuntimeException {
   }
 
   private static String hide(String text) {
-    return USER_INFO.matcher(JDBC_URL.matcher(text).replaceAll("$1***")).replaceAll("$1***");
+    return Text.URL_PASSWORD
+        .matcher(JDBC_URL.matcher(text).replaceAll("$1***"))
+        .replaceAll("$1***");
   }
 }

@@ -1,5 +1,6 @@
 package io.lineagesink.cli.internal.output;
 
+import io.lineagesink.internal.lineage.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +17,6 @@ final class Secrets {
   private static final Pattern SECRET_KEY = Pattern.compile("(?i)^header\\.|" + WORDS);
   private static final Pattern PARAMETER =
       Pattern.compile("(?i)([?&;][\\w.-]{0,40}(?:" + WORDS + ")[\\w.-]{0,40}=)([^&;\\s]+)");
-  private static final Pattern USER_INFO = Pattern.compile("(://[^/:@\\s]{0,256}:)([^/\\s]+)(?=@)");
 
   private static final Pattern JDBC_URL = Pattern.compile("(?is)jdbc:(?!sqlite:)\\w+:(.+)");
 
@@ -38,7 +38,7 @@ final class Secrets {
     if (jdbc.matches() && (value.contains("@") || SECRET_KEY.matcher(value).find())) {
       add(jdbc.group(1));
     }
-    for (Pattern pattern : List.of(PARAMETER, USER_INFO)) {
+    for (Pattern pattern : List.of(PARAMETER, Text.URL_PASSWORD)) {
       pattern.matcher(value).results().forEach(match -> add(match.group(2)));
     }
   }
@@ -63,7 +63,7 @@ final class Secrets {
     if (text.indexOf('@') < 0 && text.indexOf('=') < 0) {
       return text;
     }
-    String hidden = USER_INFO.matcher(text).replaceAll("$1" + HIDDEN);
+    String hidden = Text.URL_PASSWORD.matcher(text).replaceAll("$1" + HIDDEN);
     return PARAMETER.matcher(hidden).replaceAll("$1" + HIDDEN);
   }
 }
