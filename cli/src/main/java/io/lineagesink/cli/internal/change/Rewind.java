@@ -162,7 +162,6 @@ public final class Rewind implements Change {
 
   @Nullable
   private String foreignRows(Branch branch, List<Snapshot> undone, Lineages lineages) {
-    Set<String> ids = lineages.ids();
     String owner = owner(lineages);
     if (lineage != null && owner == null) {
       return "no lineage " + lineage + " has written this branch";
@@ -173,8 +172,8 @@ public final class Rewind implements Change {
       if (!Snapshots.changesRows(snapshot) || Snapshots.isRepair(snapshot)) {
         continue;
       }
-      if (commit.lineage() != null && owner == null && !ids.isEmpty()) {
-        return whichLineage(ids);
+      if (mayBeTheOwners(commit, owner, lineages)) {
+        return whichLineage(lineages.ids());
       } else if (owner == null
           || !owner.equals(commit.lineage())
           || !branch.name().equals(commit.branch())) {
@@ -184,6 +183,11 @@ public final class Rewind implements Change {
       }
     }
     return null;
+  }
+
+  /** Whether only naming the lineage can tell if the commit is the refused job's. */
+  private static boolean mayBeTheOwners(Commit commit, @Nullable String owner, Lineages lineages) {
+    return commit.lineage() != null && owner == null && !lineages.ids().isEmpty();
   }
 
   private static String whichLineage(Set<String> ids) {
@@ -207,7 +211,7 @@ public final class Rewind implements Change {
         .findFirst()
         .map(
             commit ->
-                owner == null && commit.lineage() != null && !lineages.ids().isEmpty()
+                mayBeTheOwners(commit, owner, lineages)
                     ? whichLineage(lineages.ids())
                     : "snapshot %s of another writer (%s) would come back; if it should, add --from %s"
                         .formatted(commit.snapshot(), commit.author(), tip))
