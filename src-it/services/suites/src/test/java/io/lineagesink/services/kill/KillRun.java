@@ -10,7 +10,9 @@ import io.lineagesink.services.proxy.HttpProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.iceberg.io.CloseableGroup;
+import org.apache.flink.util.IOUtils;
 
 /** Plays a plan of faults on a job that copies a Kafka topic to Iceberg, and compares the two. */
 final class KillRun implements AutoCloseable {
@@ -42,7 +44,7 @@ final class KillRun implements AutoCloseable {
 
   private final Path directory = Build.workDirectory("kill");
   private final List<String> repairs = new ArrayList<>();
-  private final CloseableGroup resources = new CloseableGroup();
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final Cluster cluster;
   private final JavaServer server;
   private final Gate<HttpCall> gate;
@@ -54,7 +56,6 @@ final class KillRun implements AutoCloseable {
 
   KillRun(String sinks, long seed) throws Exception {
     System.out.println("Kill run of " + sinks + ", seed " + seed + ", logs in " + directory);
-    resources.setSuppressCloseFailure(true);
     gate = new Gate<>(call -> call.addsData() && call.path().endsWith(aim) && sender(call) != null);
     try {
       cluster = owned(new Cluster(directory));
@@ -64,13 +65,13 @@ final class KillRun implements AutoCloseable {
       topic = owned(new Topic(directory, seed));
       job = owned(new Deployment(cluster, directory, List.of(sinks, topic.address(), proxy.uri())));
     } catch (Exception | AssertionError e) {
-      close();
+      IOUtils.closeAllQuietly(resources);
       throw e;
     }
   }
 
   private <T extends AutoCloseable> T owned(T resource) {
-    resources.addCloseable(resource);
+    resources.push(resource);
     return resource;
   }
 
@@ -278,6 +279,10 @@ final class KillRun implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    resources.close();
+    try {
+      IOUtils.closeAll(resources);
+    } catch (Exception e) {
+      throw new IOException("Cannot end the kill run's servers", e);
+    }
   }
 }
