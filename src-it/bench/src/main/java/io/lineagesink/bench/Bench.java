@@ -53,7 +53,7 @@ public final class Bench {
       case "slow" -> SlowBench::run;
       case "requests" -> RequestsBench::run;
       case "scan" -> ScanBench::run;
-      case "many" -> (unused, report) -> ManyBench.run(report);
+      case "many" -> ManyBench::run;
       case "hash" -> RowsBench::hash;
       case "plain" -> RowsBench::plain;
       case "restore" -> RestoreBench::run;

@@ -21,14 +21,12 @@ final class ManyBench {
 
   private ManyBench() {}
 
-  /** Each job gets a cluster of its own, because a cluster lets go of an ended job only later. */
-  static void run(Report report) throws Exception {
-    try (Cluster cluster = new Cluster();
-        Duel duel = Duel.start(cluster, workload(100))) {
+  static void run(Cluster cluster, Report report) throws Exception {
+    try (Duel duel = Duel.start(cluster, workload(100))) {
       duel.warmUp(2 * MERGE_AT);
     }
-    Cost few = measure(report, 100);
-    Cost many = measure(report, 1000);
+    Cost few = measure(cluster, report, 100);
+    Cost many = measure(cluster, report, 1000);
     report.growth("the committer's requests per table", few.committer(), many.committer());
     report.growth("the commit time", few.time(), many.time());
     report.growth("the heap", few.heap(), many.heap());
@@ -40,7 +38,7 @@ final class ManyBench {
         .with(TableProperties.MANIFEST_MIN_MERGE_COUNT, Integer.toString(MERGE_AT));
   }
 
-  private static Cost measure(Report report, int tables) throws Exception {
+  private static Cost measure(Cluster cluster, Report report, int tables) throws Exception {
     Cost cost =
         new Cost(
             report.figure(tables + " tables: the committer, per table", Unit.REQUESTS),
@@ -51,8 +49,7 @@ final class ManyBench {
     for (Contender contender : Contender.values()) {
       // The stock sink is only counted: with delays, one commit of 1,000 tables takes minutes.
       boolean timed = contender == Contender.LINEAGE;
-      try (Cluster cluster = new Cluster();
-          Job job = cluster.start(contender, workload)) {
+      try (Job job = cluster.start(contender, workload)) {
         double heapAtStart = Heap.liveMegabytes();
         job.commitRound();
         if (timed) {
