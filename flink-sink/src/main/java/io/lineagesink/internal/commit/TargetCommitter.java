@@ -160,10 +160,16 @@ final class TargetCommitter {
     settle(count);
   }
 
-  /** A takeover skips whatever the run list holds, also if the head shows that it is gone. */
+  /**
+   * A takeover skips whatever the run list holds, also if it was rolled back. Only a head of the
+   * same run vouches for it: another run may have used its sequence again.
+   */
   private boolean leftOutByTakeover(Committable committable, Head head) {
+    Stamp stamp = committable.stamp();
     return state.confirmedEpoch() < decision.epoch()
-        && !(head instanceof Head.At at && at.stamp().sequence() >= committable.stamp().sequence());
+        && !(head instanceof Head.At at
+            && at.stamp().run().equals(stamp.run())
+            && at.stamp().sequence() > stamp.sequence());
   }
 
   private Map<Stamp, Long> snapshotsOf(List<Committable> done, Reading.Clear reading) {

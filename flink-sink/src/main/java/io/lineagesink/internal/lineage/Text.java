@@ -1,14 +1,9 @@
 package io.lineagesink.internal.lineage;
 
 import java.util.HexFormat;
-import java.util.regex.Pattern;
 
 /** Renders names that come from users or tables. */
 public final class Text {
-  /** In a URL with a user, what leads up to the password, and the password. */
-  public static final Pattern URL_PASSWORD =
-      Pattern.compile("(://[^/:@\\s]{0,256}:)([^/\\s]+)(?=@)");
-
   private Text() {}
 
   /** Escapes control characters, so that a name cannot forge a log line or drive a terminal. */

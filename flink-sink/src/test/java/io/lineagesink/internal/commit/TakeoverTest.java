@@ -4,6 +4,7 @@ import static io.lineagesink.testing.TestSink.ORDERS;
 import static io.lineagesink.testing.TestSink.USERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.lineagesink.internal.lineage.PendingFile;
 import io.lineagesink.internal.operator.FixedTarget;
@@ -223,6 +224,42 @@ class TakeoverTest extends RefusalCase {
         .isEqualTo(rolledBack ? List.of(5L) : List.of(3L, 5L));
     assertThat(setup.rows(ORDERS))
         .isEqualTo(rolledBack ? List.of(1L, 5L) : List.of(1L, 2L, 3L, 4L, 5L));
+  }
+
+  @Test
+  void aTakeoverDoesNotAnnounceACommitWhosePlaceAnotherRunHasTaken() throws Exception {
+    TestSink sink = setup.start(null);
+    byte[] early = sink.commit(ORDERS, 1);
+    long first = setup.tip(ORDERS).snapshotId();
+    byte[] savepoint = sink.commit(ORDERS, 2);
+    setMain(first);
+    setup.start(early).commit(ORDERS, 3);
+    setup.acceptRewind = "always";
+    try (CapturedLog log = new CapturedLog()) {
+      TestSink takeover = setup.start(savepoint);
+      takeover.commit(ORDERS, 4);
+      assertThat(takeover.events.landed)
+          .extracting(landed -> landed.committable().rowCount())
+          .containsExactly(4L);
+      assertThat(log.lines).filteredOn(line -> line.contains("and is no longer shown")).hasSize(1);
+    }
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 3L, 4L);
+  }
+
+  @Test
+  void aTakeoverAnnouncesASkippedCommitWhoseSnapshotHasExpired() throws Exception {
+    TestSink sink = setup.start(null);
+    byte[] savepoint = sink.commit(ORDERS, 1);
+    long expired = setup.tip(ORDERS).snapshotId();
+    sink.commit(ORDERS, 2);
+    catalog.edit(ORDERS.table(), table -> table.removeSnapshots(List.of(expired)));
+    setup.acceptRewind = "always";
+    TestSink takeover = setup.start(savepoint);
+    takeover.commit(ORDERS, 3);
+    assertThat(takeover.events.landed)
+        .extracting(landed -> landed.committable().rowCount(), Landed::snapshotId)
+        .containsExactly(tuple(1L, null), tuple(3L, setup.tip(ORDERS).snapshotId()));
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L, 3L);
   }
 
   @Test
