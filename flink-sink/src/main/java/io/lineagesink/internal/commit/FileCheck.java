@@ -16,6 +16,9 @@ import org.apache.iceberg.io.FileIO;
 
 /** Asks the storage which pending files are gone. An error is never taken for "gone". */
 final class FileCheck {
+  /** A lane then queues again, so that another table does not time out behind a long check. */
+  private static final int FILES_PER_TURN = 16;
+
   private final Context context;
   private final RetryBudget budget;
   private final Set<String> present = ConcurrentHashMap.newKeySet();
@@ -47,11 +50,7 @@ final class FileCheck {
             .collect(Collectors.toCollection(ConcurrentLinkedQueue::new));
     CompletableFuture<?>[] checks =
         new CompletableFuture<?>[Math.min(paths.size(), context.settings().threads())];
-    Arrays.setAll(
-        checks,
-        i ->
-            CompletableFuture.runAsync(
-                () -> check(io, paths, failure), context.machine().storage()));
+    Arrays.setAll(checks, i -> lane(io, paths, failure));
     try {
       CompletableFuture.allOf(checks).get();
     } catch (InterruptedException e) {
@@ -65,9 +64,22 @@ final class FileCheck {
     return missing.size() > before;
   }
 
+  private CompletableFuture<Void> lane(
+      FileIO io, Queue<String> paths, AtomicReference<RuntimeException> failure) {
+    if (paths.isEmpty() || failure.get() != null) {
+      return CompletableFuture.allOf();
+    }
+    return CompletableFuture.runAsync(() -> check(io, paths, failure), context.machine().storage())
+        .thenCompose(done -> lane(io, paths, failure));
+  }
+
   private void check(FileIO io, Queue<String> paths, AtomicReference<RuntimeException> failure) {
     try {
-      for (String path; failure.get() == null && (path = paths.poll()) != null; ) {
+      for (int i = 0; i < FILES_PER_TURN && failure.get() == null; i++) {
+        String path = paths.poll();
+        if (path == null) {
+          return;
+        }
         budget.checkRunning();
         (io.newInputFile(path).exists() ? present : missing).add(path);
         budget.fileChecked(path);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -36,6 +37,7 @@ class ParallelTablesTest {
   private final CompletableFuture<Void> release = new CompletableFuture<>();
   private final RealMachine real = new RealMachine(4);
   private final AtomicLong skipped = new AtomicLong();
+  private Executor storage = real.storage();
 
   /** Real threads, and a clock that the test can put forward, so that no outcome rests on speed. */
   @BeforeEach
@@ -51,7 +53,7 @@ class ParallelTablesTest {
 
           @Override
           public Executor storage() {
-            return real.storage();
+            return storage;
           }
 
           @Override
@@ -138,6 +140,30 @@ class ParallelTablesTest {
         });
     assertThatThrownBy(() -> setup.start(null).commit(ORDERS, 1))
         .isInstanceOf(InterruptedException.class);
+  }
+
+  @Test
+  void aLongFileCheckLetsOtherWorkUseTheStorageThreads() throws Exception {
+    TestSink sink = setup.start(null);
+    for (int i = 0; i < 1000; i++) {
+      sink.write(ORDERS, 1);
+    }
+    byte[] state = sink.barrier();
+    AtomicInteger checked = new AtomicInteger();
+    CompletableFuture<Integer> checkedBeforeOtherWork = new CompletableFuture<>();
+    try (RealMachine oneThread = new RealMachine(1)) {
+      storage = oneThread.storage();
+      network.onRequest =
+          request -> {
+            if (request.startsWith("exists") && checked.incrementAndGet() == 1) {
+              storage.execute(() -> checkedBeforeOtherWork.complete(checked.get()));
+            }
+          };
+      setup.start(state);
+      assertThat(checked).hasValue(1000);
+      assertThat(checkedBeforeOtherWork.get()).isLessThan(100);
+    }
+    assertThat(setup.rows(ORDERS)).hasSize(1000);
   }
 
   @Test
