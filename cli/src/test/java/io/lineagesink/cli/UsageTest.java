@@ -96,7 +96,8 @@ class UsageTest extends LakeCase {
         "jdbc:postgresql://h/d?password=xq7;%s",
         "jdbc:postgresql://u:a/%s@h/d",
         "jdbc:oracle:thin:scott/%s@h:1521/d",
-        "jdbc:mysql://(host=h,password=%s)/d"
+        "jdbc:mysql://(host=h,password=%s)/d",
+        "jdbc:aws-wrapper:mysql://(host=h,password=%s)/d"
       })
   void anErrorThatQuotesAJdbcUrlDoesNotShowItsPassword(String form) throws IOException {
     String url = form.replace("%s", SECRET);

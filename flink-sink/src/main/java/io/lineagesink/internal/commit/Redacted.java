@@ -1,17 +1,17 @@
 package io.lineagesink.internal.commit;
 
+import io.lineagesink.internal.lineage.Credentials;
 import io.lineagesink.internal.lineage.Text;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 
 /** Stands in for an error whose text holds a URL with credentials, as the JDBC catalog's do. */
-final class Redacted extends RuntimeException {
+public final class Redacted extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final int MAX_DEPTH = 16;
 
-  // Each driver has its own place for a password, so the rest of the line goes.
-  private static final Pattern JDBC_URL = Pattern.compile("(?i)(jdbc:(?!sqlite:)\\w+:).+");
+  private static final Pattern JDBC_URL = Pattern.compile("(?i)(" + Credentials.JDBC + ").+");
 
   private Redacted(Throwable error, int depth) {
     super(hide(error.toString()), depth < MAX_DEPTH ? copy(error.getCause(), depth + 1) : null);
@@ -25,7 +25,7 @@ final class Redacted extends RuntimeException {
 
   /** The error itself if it can be printed as it is, or else a copy that can. */
   @Nullable
-  static Throwable of(@Nullable Throwable error) {
+  public static Throwable of(@Nullable Throwable error) {
     return reveals(error, 0) ? copy(error, 0) : error;
   }
 
@@ -43,8 +43,6 @@ final class Redacted extends RuntimeException {
   }
 
   private static String hide(String text) {
-    return Text.URL_PASSWORD
-        .matcher(JDBC_URL.matcher(text).replaceAll("$1***"))
-        .replaceAll("$1***");
+    return Credentials.hideInUrls(JDBC_URL.matcher(text).replaceAll("$1" + Credentials.HIDDEN));
   }
 }

@@ -1,6 +1,7 @@
 package io.lineagesink.internal.stock;
 
 import io.lineagesink.api.CommitTimeoutException;
+import io.lineagesink.internal.commit.Redacted;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -12,6 +13,7 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CleanableFailure;
 
 /**
  * Runs the stock operators' catalog calls off the task thread. A socket read ignores interrupts, so
@@ -23,8 +25,11 @@ record Detached(Duration timeout) implements Serializable {
     return call(call, UnaryOperator.identity());
   }
 
-  /** Passes the call's own error on as it is. {@code unanswered} maps the error of giving up. */
-  <T> T call(Callable<T> call, UnaryOperator<RuntimeException> unanswered) {
+  /**
+   * Passes the call's own error on as it is, unless it shows credentials. {@code replaced} maps the
+   * error that stands in for such a one, and that of giving up.
+   */
+  <T> T call(Callable<T> call, UnaryOperator<RuntimeException> replaced) {
     // These calls are rare, and a new thread inherits the task's class loader and security context.
     FutureTask<T> task = new FutureTask<>(call);
     Thread thread = new Thread(task, "lineage-catalog");
@@ -33,10 +38,15 @@ record Detached(Duration timeout) implements Serializable {
     try {
       return task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
-      ExceptionUtils.rethrow(e.getCause());
+      Throwable error = e.getCause();
+      // The stock operators act on the type of a plain answer, such as "no such table".
+      if (!(error instanceof CleanableFailure) && Redacted.of(error) instanceof Redacted hidden) {
+        throw replaced.apply(hidden);
+      }
+      ExceptionUtils.rethrow(error);
       throw new AssertionError(e);
     } catch (TimeoutException e) {
-      throw unanswered.apply(
+      throw replaced.apply(
           new CommitTimeoutException(
               ("The catalog gave a writer no answer within lineage.commit.timeout (%d ms). Nothing"
                       + " is lost: the job goes on from its last checkpoint when it restarts.")
@@ -44,7 +54,7 @@ record Detached(Duration timeout) implements Serializable {
               e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw unanswered.apply(new IllegalStateException("Interrupted in a call to the catalog", e));
+      throw replaced.apply(new IllegalStateException("Interrupted in a call to the catalog", e));
     } finally {
       task.cancel(true);
     }

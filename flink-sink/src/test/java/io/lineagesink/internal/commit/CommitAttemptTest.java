@@ -201,7 +201,9 @@ class CommitAttemptTest {
   @CsvSource({
     "jdbc:postgresql://db/lake?user=job&password=hunter2, 0",
     "jdbc:oracle:thin:job/hunter2@db, 1",
-    "https://job:hunter2@catalog/v1, 2"
+    "jdbc:aws-wrapper:mysql://(host=db;pass=hunter2)/lake, 1",
+    "https://job:hunter2@catalog/v1, 2",
+    "https://catalog/v1?access_token=hunter2, 2"
   })
   void credentialsInAUrlReachNeitherTheLogNorTheFailure(String url, int place) throws Exception {
     RuntimeException secret = new IllegalStateException("Failed to connect: " + url);

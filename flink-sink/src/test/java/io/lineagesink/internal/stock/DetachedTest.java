@@ -1,7 +1,9 @@
 package io.lineagesink.internal.stock;
 
+import static org.apache.flink.util.ExceptionUtils.stringifyException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.lineagesink.api.CommitTimeoutException;
 import java.time.Duration;
@@ -32,6 +34,7 @@ class DetachedTest {
   private static final Detached PATIENT = new Detached(Duration.ofHours(1));
   private static final Detached HASTY = new Detached(Duration.ofMillis(1));
   private static final TableIdentifier NAME = TableIdentifier.of("db", "t");
+  private static final String URL = "jdbc:postgresql://db/lake?user=job&password=hunter2";
   private static final Schema SCHEMA =
       new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
 
@@ -60,19 +63,31 @@ class DetachedTest {
 
   @Test
   void unansweredCommitHasAnUnknownOutcome() {
-    TableMetadata metadata =
-        TableMetadata.newTableMetadata(SCHEMA, PartitionSpec.unpartitioned(), "t", Map.of());
-    StaticTableOperations silent =
-        new StaticTableOperations(metadata, new InMemoryFileIO(), null) {
-          @Override
-          public void commit(TableMetadata base, TableMetadata next) {
-            answer.acquireUninterruptibly();
-          }
-        };
-    Table table = HASTY.table(new BaseTable(silent, "t"));
-    assertThatThrownBy(() -> table.updateProperties().set("k", "v").commit())
+    assertThatThrownBy(() -> commit(HASTY, answer::acquireUninterruptibly))
         .isInstanceOf(CommitStateUnknownException.class)
         .hasCauseInstanceOf(CommitTimeoutException.class);
+  }
+
+  @Test
+  void errorLosesItsCredentials() {
+    RuntimeException error = new IllegalStateException("Failed to connect: " + URL);
+    assertThat(stringifyException(catchThrowable(() -> PATIENT.call(() -> raise(error)))))
+        .contains("Failed to connect: jdbc:postgresql:")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void commitWhoseErrorLosesItsCredentialsStillHasAnUnknownOutcome() {
+    RuntimeException error = new CommitStateUnknownException(new IllegalStateException(URL));
+    Throwable failure = catchThrowable(() -> commit(PATIENT, () -> raise(error)));
+    assertThat(failure).isInstanceOf(CommitStateUnknownException.class);
+    assertThat(stringifyException(failure)).contains("jdbc:postgresql:").doesNotContain("hunter2");
+  }
+
+  @Test
+  void answerAboutANameThatLooksLikeAUrlKeepsItsType() {
+    assertThatThrownBy(() -> detachedCatalog().loadTable(TableIdentifier.of("db", "a?token=b")))
+        .isInstanceOf(NoSuchTableException.class);
   }
 
   @Test
@@ -100,6 +115,23 @@ class DetachedTest {
         .createTable(catalog, NAME, SCHEMA, PartitionSpec.unpartitioned());
     assertThat(seen).containsExactly(real, "lineage-catalog");
     assertThat(real.tableExists(NAME)).isTrue();
+  }
+
+  private static void commit(Detached detached, Runnable catalog) {
+    TableMetadata metadata =
+        TableMetadata.newTableMetadata(SCHEMA, PartitionSpec.unpartitioned(), "t", Map.of());
+    StaticTableOperations operations =
+        new StaticTableOperations(metadata, new InMemoryFileIO(), null) {
+          @Override
+          public void commit(TableMetadata base, TableMetadata next) {
+            catalog.run();
+          }
+        };
+    detached.table(new BaseTable(operations, "t")).updateProperties().set("k", "v").commit();
+  }
+
+  private static boolean raise(RuntimeException error) {
+    throw error;
   }
 
   private boolean hang() {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import io.lineagesink.internal.lineage.Credentials;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -35,7 +36,7 @@ final class Json {
     @Override
     public void serialize(String value, JsonGenerator generator, SerializerProvider provider)
         throws IOException {
-      generator.writeString(Secrets.hideInUrls(value));
+      generator.writeString(Credentials.hideInUrls(value));
     }
   }
 

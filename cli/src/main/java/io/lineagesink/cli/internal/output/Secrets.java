@@ -1,8 +1,7 @@
 package io.lineagesink.cli.internal.output;
 
-import io.lineagesink.internal.lineage.Text;
+import io.lineagesink.internal.lineage.Credentials;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -10,15 +9,8 @@ import java.util.regex.Pattern;
 
 /** Removes credentials from text that others wrote, such as a driver's or a server's errors. */
 final class Secrets {
-  private static final String HIDDEN = "***";
-  private static final String WORDS =
-      "secret|passw|pwd|token|credential|authorization|cookie|signature|sas|"
-          + "(?:access|account|api|private|sse|shared|decryption|encryption)[-_.]?key";
-  private static final Pattern SECRET_KEY = Pattern.compile("(?i)^header\\.|" + WORDS);
-  private static final Pattern PARAMETER =
-      Pattern.compile("(?i)([?&;][\\w.-]{0,40}(?:" + WORDS + ")[\\w.-]{0,40}=)([^&;\\s]+)");
-
-  private static final Pattern JDBC_URL = Pattern.compile("(?is)jdbc:(?!sqlite:)\\w+:(.+)");
+  private static final Pattern SECRET_KEY = Pattern.compile("(?i)^header\\.|" + Credentials.WORDS);
+  private static final Pattern JDBC_URL = Pattern.compile("(?is)" + Credentials.JDBC + "(.+)");
 
   // Longest first, so that a part of one secret does not leave the rest of it showing.
   private final Set<String> values =
@@ -33,12 +25,11 @@ final class Secrets {
       // "client:secret" and "Bearer token" reach a server, and its errors, in parts.
       add(value.substring(Math.max(value.indexOf(':'), value.indexOf(' ')) + 1));
     }
-    // Each driver has its own place for a password, so all of such a URL is a secret.
     Matcher jdbc = JDBC_URL.matcher(value);
     if (jdbc.matches() && (value.contains("@") || SECRET_KEY.matcher(value).find())) {
       add(jdbc.group(1));
     }
-    for (Pattern pattern : List.of(PARAMETER, Text.URL_PASSWORD)) {
+    for (Pattern pattern : Credentials.IN_URLS) {
       pattern.matcher(value).results().forEach(match -> add(match.group(2)));
     }
   }
@@ -53,17 +44,8 @@ final class Secrets {
   String hide(String text) {
     String hidden = text;
     for (String value : values) {
-      hidden = hidden.replace(value, HIDDEN);
+      hidden = hidden.replace(value, Credentials.HIDDEN);
     }
-    return hideInUrls(hidden);
-  }
-
-  /** For names and paths from a table, which a password such as "iceberg" must not garble. */
-  static String hideInUrls(String text) {
-    if (text.indexOf('@') < 0 && text.indexOf('=') < 0) {
-      return text;
-    }
-    String hidden = Text.URL_PASSWORD.matcher(text).replaceAll("$1" + HIDDEN);
-    return PARAMETER.matcher(hidden).replaceAll("$1" + HIDDEN);
+    return Credentials.hideInUrls(hidden);
   }
 }

@@ -1,5 +1,6 @@
 package io.lineagesink.cli.internal.output;
 
+import io.lineagesink.internal.lineage.Credentials;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.HexFormat;
@@ -90,7 +91,8 @@ public final class Terminal {
   /** Escapes what could drive a terminal, forge a line or reorder one. */
   static String plain(String text) {
     StringBuilder plain = new StringBuilder(text.length());
-    String shown = Secrets.hideInUrls(text);
+    // Not the learned secrets: a password such as "iceberg" must not garble names and paths.
+    String shown = Credentials.hideInUrls(text);
     for (int i = 0; i < shown.length(); i++) {
       char c = shown.charAt(i);
       switch (Character.getType(c)) {
