@@ -10,6 +10,7 @@ import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.time.Duration;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 
 /** From submitting a job with a savepoint until the savepoint's pending files are committed. */
 final class RestoreBench {
@@ -57,8 +58,11 @@ final class RestoreBench {
     String label = files + " pending files, " + perCheck.toMillis() + " ms to check one";
     Figure time = report.figure(label, Unit.MILLIS);
     Figure checks = report.figure(files + " pending files: checks that one exists", Unit.COUNT);
+    // Parquet, for its column statistics. Each open file has a buffer of the size of a page.
     Workload filePerRow =
-        Workload.single(2, Shape.NARROW).inAvro().hashedBy(spec -> spec.identity("id"));
+        Workload.single(2, Shape.NARROW)
+            .with(TableProperties.PARQUET_PAGE_SIZE_BYTES, "1024")
+            .hashedBy(spec -> spec.identity("id"));
     Turns.take(
         FILE_ROUNDS,
         contender -> {
