@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.lineagesink</groupId>
     <artifactId>lineage-it</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>lineage-it-minicluster</artifactId>
@@ -21,6 +21,12 @@
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-flink-runtime-2.1</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Iceberg's writers report their histograms only where this is installed. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-metrics-dropwizard</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.lineagesink</groupId>
     <artifactId>lineage-it-services</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>lineage-it-kafka-server</artifactId>

@@ -1,6 +1,6 @@
 package io.lineagesink.adoption;
 
-import static io.lineagesink.adoption.Reporter.value;
+import static io.lineagesink.testkit.Reporter.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.tuple;
@@ -11,6 +11,7 @@ import io.lineagesink.testkit.Event;
 import io.lineagesink.testkit.Fault;
 import io.lineagesink.testkit.Job;
 import io.lineagesink.testkit.JobSpec;
+import io.lineagesink.testkit.Reporter;
 import io.lineagesink.testkit.Warehouse;
 import java.io.IOException;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package io.lineagesink.adoption;
 
-import io.lineagesink.testkit.Cluster;
 import io.lineagesink.testkit.Event;
 import io.lineagesink.testkit.Feed;
 import io.lineagesink.testkit.Job;
@@ -45,8 +44,6 @@ abstract class Scenario {
   /** Some stock operators pass on objects that Kryo cannot copy without more JVM flags. */
   static final String NO_KRYO_COPIES = "pipeline.object-reuse";
 
-  private static final Cluster CLUSTER = Cluster.start(Reporter.SETTINGS);
-
   final Feed feed = new Feed();
   @TempDir Path dir;
   Warehouse warehouse;
@@ -87,7 +84,6 @@ abstract class Scenario {
 
   JobSpec job(Consumer<DataStream<Event>> sinks) {
     return new JobSpec(SinkKind.LINEAGE, warehouse, feed, dir)
-        .on(CLUSTER)
         .flink("restart-strategy.fixed-delay.delay", "1 ms")
         .customSink(sinks);
   }

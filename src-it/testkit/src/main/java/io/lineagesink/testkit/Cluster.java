@@ -56,6 +56,7 @@ public final class Cluster implements AutoCloseable {
     Configuration configuration = Configuration.fromMap(DEFAULTS);
     // Only a cluster can set this, and tests restore from any checkpoint.
     configuration.setString("execution.checkpointing.num-retained", "1000");
+    Reporter.SETTINGS.forEach(configuration::setString);
     settings.forEach(configuration::setString);
     miniCluster =
         new MiniCluster(

@@ -1,6 +1,5 @@
-package io.lineagesink.adoption;
+package io.lineagesink.testkit;
 
-import io.lineagesink.testkit.Job;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
@@ -25,7 +24,7 @@ public final class Reporter implements MetricReporter, MetricReporterFactory {
   private static final Map<String, Metric> METRICS = new ConcurrentHashMap<>();
 
   /** The counters and gauges of the operator's first subtask, by their names below it. */
-  static Map<String, Long> read(Job job, String operatorName) {
+  public static Map<String, Long> read(Job job, String operatorName) {
     String scope = scope(job, operatorName);
     Map<String, Long> values = new TreeMap<>();
     METRICS.keySet().stream()
@@ -36,7 +35,7 @@ public final class Reporter implements MetricReporter, MetricReporterFactory {
   }
 
   /** One of them, or -1 if it is not there. */
-  static long value(Job job, String operatorName, String name) {
+  public static long value(Job job, String operatorName, String name) {
     Metric metric = METRICS.get(scope(job, operatorName) + name);
     if (metric instanceof Counter counter) {
       return counter.getCount();
@@ -44,6 +43,19 @@ public final class Reporter implements MetricReporter, MetricReporterFactory {
     return metric instanceof Gauge<?> gauge && gauge.getValue() instanceof Number number
         ? number.longValue()
         : -1;
+  }
+
+  /** The metrics of each operator's first subtask, by {@code <operator name>.<metric name>}. */
+  public static Map<String, Metric> all(Job job) {
+    String scope = job.id() + ".0.";
+    Map<String, Metric> metrics = new TreeMap<>();
+    METRICS.forEach(
+        (identifier, metric) -> {
+          if (identifier.startsWith(scope)) {
+            metrics.put(identifier.substring(scope.length()), metric);
+          }
+        });
+    return metrics;
   }
 
   private static String scope(Job job, String operatorName) {
