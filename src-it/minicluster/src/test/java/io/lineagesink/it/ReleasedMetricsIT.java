@@ -2,7 +2,10 @@ package io.lineagesink.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lineagesink.DynamicLineageSink;
+import io.lineagesink.testkit.Event;
 import io.lineagesink.testkit.Job;
+import io.lineagesink.testkit.JobSpec;
 import io.lineagesink.testkit.Reporter;
 import io.lineagesink.testkit.SinkKind;
 import java.io.IOException;
@@ -10,6 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.flink.util.Collector;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.flink.sink.dynamic.DynamicRecord;
+import org.junit.jupiter.api.Test;
 
 /** Dashboards find a released metric by its operator, its name and its type. */
 class ReleasedMetricsIT extends Scenario {
@@ -20,8 +28,37 @@ class ReleasedMetricsIT extends Scenario {
   @BothSinks
   void aRunningJobHasEveryReleasedMetric(SinkKind sink) throws IOException {
     given(sink, Layout.V2_UPSERT_PARTITIONED);
-    String listing = sink.dynamic() ? "metrics-dynamic.txt" : "metrics-single.txt";
-    Job job = start();
+    assertKeeps(sink.dynamic() ? "metrics-dynamic.txt" : "metrics-single.txt", start());
+  }
+
+  @Test
+  void theWriterOfForwardedRecordsHasItsMetricsToo() throws IOException {
+    given(SinkKind.LINEAGE_DYNAMIC);
+    JobSpec forwarding =
+        spec.customSink(
+            events ->
+                DynamicLineageSink.forInput(events)
+                    .generator(ReleasedMetricsIT::forward)
+                    .catalogLoader(warehouse.catalogLoader())
+                    .uidPrefix("sink")
+                    .immediateTableUpdate(true)
+                    .append());
+    assertKeeps("metrics-forwarded.txt", start(forwarding.parallelism(1)));
+  }
+
+  private static void forward(Event event, Collector<DynamicRecord> out) {
+    out.collect(
+        new DynamicRecord(
+            TableIdentifier.parse(event.table()),
+            event.branch(),
+            Event.SCHEMA,
+            event.rowData(),
+            PartitionSpec.unpartitioned(),
+            null,
+            1));
+  }
+
+  private void assertKeeps(String listing, Job job) throws IOException {
     commit(job);
     // A table's metrics appear with its first commit, which a second one shows to be over.
     commit(job);

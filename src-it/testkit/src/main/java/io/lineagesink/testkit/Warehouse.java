@@ -38,21 +38,28 @@ public final class Warehouse implements AutoCloseable {
 
   /** A JDBC catalog on SQLite, with everything under an existing directory. */
   public static Warehouse sqlite(Path dir) {
-    return new Warehouse(
-        JdbcCatalog.class.getName(),
-        Map.of(
-            CatalogProperties.URI,
-            "jdbc:sqlite:" + dir.resolve("catalog.db"),
-            "jdbc.busy_timeout",
-            Long.toString(Await.DEADLINE.toMillis()),
-            "jdbc.synchronous",
-            "OFF",
-            "jdbc.schema-version",
-            "V1",
-            CatalogProperties.WAREHOUSE_LOCATION,
-            dir.resolve("warehouse").toString(),
-            CatalogProperties.FILE_IO_IMPL,
-            LocalFileIO.class.getName()));
+    return sqlite(dir, Map.of());
+  }
+
+  /** The same, with these catalog properties in place of the usual ones. */
+  public static Warehouse sqlite(Path dir, Map<String, String> overrides) {
+    Map<String, String> properties =
+        new HashMap<>(
+            Map.of(
+                CatalogProperties.URI,
+                "jdbc:sqlite:" + dir.resolve("catalog.db"),
+                "jdbc.busy_timeout",
+                Long.toString(Await.DEADLINE.toMillis()),
+                "jdbc.synchronous",
+                "OFF",
+                "jdbc.schema-version",
+                "V1",
+                CatalogProperties.WAREHOUSE_LOCATION,
+                dir.resolve("warehouse").toString(),
+                CatalogProperties.FILE_IO_IMPL,
+                LocalFileIO.class.getName()));
+    properties.putAll(overrides);
+    return new Warehouse(JdbcCatalog.class.getName(), properties);
   }
 
   public Faults faults() {

@@ -1,0 +1,71 @@
+package io.lineagesink.it.stored;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lineagesink.testkit.Job;
+import io.lineagesink.testkit.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * The savepoints and checkpoints of every release restore for ever, without {@code
+ * allowNonRestoredState}. The files are never regenerated.
+ */
+class StoredStateIT {
+  static Stream<Arguments> stored() throws IOException {
+    try (Stream<Path> sets = Files.list(Recording.FORMATS)) {
+      return sets.sorted().toList().stream()
+          .flatMap(
+              set ->
+                  Recorder.states()
+                      .map(state -> Arguments.of(set, state.get()[0], state.get()[1])));
+    }
+  }
+
+  @ParameterizedTest(name = "{0} {1} {2}")
+  @MethodSource("stored")
+  void pendingCommitsLandOnceAndTheLineageGoesOn(Path set, Shape shape, Ending ending)
+      throws IOException {
+    try (Recording recording = new Recording()) {
+      String state = recording.unpack(set.resolve(Recording.fileName(shape, ending)));
+      for (int batch = 1; batch <= Ending.BATCHES; batch++) {
+        shape.feed(recording.feed);
+        if (batch == ending.landed()) {
+          assertTables(recording, shape);
+        }
+      }
+
+      shape.feed(recording.feed);
+      try (Job job = recording.job(shape).restore(state)) {
+        job.stopWithSavepoint();
+      }
+
+      assertTables(recording, shape);
+      for (String table : shape.tables()) {
+        assertThat(lineages(recording.warehouse.table(table))).hasSize(1);
+      }
+    }
+  }
+
+  private static void assertTables(Recording recording, Shape shape) {
+    for (String table : shape.tables()) {
+      Tables.assertHolds(recording.warehouse.table(table), shape.expected(recording.feed, table));
+    }
+  }
+
+  private static List<String> lineages(Table table) {
+    return Tables.snapshots(table).stream()
+        .map(snapshot -> snapshot.summary().get("lineage.id"))
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+}
