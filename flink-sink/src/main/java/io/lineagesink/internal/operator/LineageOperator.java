@@ -95,9 +95,8 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
   private void assemble(List<byte[]> stored) {
     String jobId = getRuntimeContext().getJobInfo().getJobId().toString();
     long random = new SecureRandom().nextLong();
-    // Flink reports checkpoints as off in batch mode too.
     run =
-        getRuntimeContext().isCheckpointingEnabled()
+        Checkpointing.isOn(getContainingTask().getEnvironment())
             ? Run.withCheckpoints(jobId, random)
             : Run.withoutCheckpoints(jobId, random, nonce);
     checkCluster();
