@@ -12,11 +12,11 @@
   <name>lineage-sink: failure tests on a MiniCluster</name>
 
   <dependencies>
-    <!-- The only dependency outside the test scope: PackagedJarIT runs on its class path. -->
     <dependency>
       <groupId>io.lineagesink</groupId>
       <artifactId>lineage-testkit</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -56,61 +56,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>class-path-without-iceberg</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputFile>${project.build.directory}/packaged/classpath</outputFile>
-            </configuration>
-          </execution>
-          <execution>
-            <id>iceberg-runtimes</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/packaged</outputDirectory>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.iceberg</groupId>
-                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
-                  <version>${iceberg.version}</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.iceberg</groupId>
-                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
-                  <version>${iceberg.next.version}</version>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <iceberg.versions>${iceberg.version},${iceberg.next.version}</iceberg.versions>
-          </systemPropertyVariables>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -4,8 +4,9 @@
 
   <parent>
     <groupId>io.lineagesink</groupId>
-    <artifactId>lineage-it-services</artifactId>
+    <artifactId>lineage-it</artifactId>
     <version>0.2.0</version>
+    <relativePath>../..</relativePath>
   </parent>
 
   <artifactId>lineage-it-hive-server</artifactId>
@@ -115,4 +116,12 @@
       <version>${slf4j.version}</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

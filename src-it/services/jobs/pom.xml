@@ -4,12 +4,18 @@
 
   <parent>
     <groupId>io.lineagesink</groupId>
-    <artifactId>lineage-it-services</artifactId>
+    <artifactId>lineage-it</artifactId>
     <version>0.2.0</version>
+    <relativePath>../..</relativePath>
   </parent>
 
   <artifactId>lineage-it-jobs</artifactId>
-  <name>lineage-sink: the jobs of the service tests, as a user's jar</name>
+  <name>lineage-sink: the job of the kill test, as a user's jar</name>
+
+  <properties>
+    <!-- What is provided is the class path of the cluster that runs the jar. -->
+    <classpath.scope>provided</classpath.scope>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -52,10 +58,24 @@
       <artifactId>hadoop-client-api</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

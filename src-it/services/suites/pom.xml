@@ -4,12 +4,17 @@
 
   <parent>
     <groupId>io.lineagesink</groupId>
-    <artifactId>lineage-it-services</artifactId>
+    <artifactId>lineage-it</artifactId>
     <version>0.2.0</version>
+    <relativePath>../..</relativePath>
   </parent>
 
   <artifactId>lineage-it-suites</artifactId>
-  <name>lineage-sink: tests on real services</name>
+  <name>lineage-sink: tests that start other processes</name>
+
+  <properties>
+    <classpath.scope>test</classpath.scope>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -194,7 +199,7 @@
     <!-- Built first, and run in processes of their own. -->
     <dependency>
       <groupId>io.lineagesink</groupId>
-      <artifactId>lineage-it-rest-server</artifactId>
+      <artifactId>lineage-it-servers</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -220,46 +225,7 @@
     </dependency>
     <dependency>
       <groupId>io.lineagesink</groupId>
-      <artifactId>lineage-it-kafka-server</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.lineagesink</groupId>
-      <artifactId>lineage-it-flink-1.20</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.lineagesink</groupId>
-      <artifactId>lineage-it-flink-2.0</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.lineagesink</groupId>
-      <artifactId>lineage-it-flink-2.1</artifactId>
+      <artifactId>lineage-cli</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -288,58 +254,7 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>class-path</id>
-            <configuration>
-              <includeScope>test</includeScope>
-            </configuration>
-          </execution>
-          <execution>
-            <id>iceberg-runtimes</id>
-            <phase>package</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/iceberg</outputDirectory>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.iceberg</groupId>
-                  <artifactId>iceberg-flink-runtime-1.20</artifactId>
-                  <version>${iceberg.version}</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.iceberg</groupId>
-                  <artifactId>iceberg-flink-runtime-2.0</artifactId>
-                  <version>1.10.0</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.iceberg</groupId>
-                  <artifactId>iceberg-flink-runtime-2.0</artifactId>
-                  <version>${iceberg.version}</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.iceberg</groupId>
-                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
-                  <version>${iceberg.version}</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.iceberg</groupId>
-                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
-                  <version>${iceberg.next.version}</version>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

@@ -12,7 +12,7 @@ final class AuditCommand {
 
   private AuditCommand() {}
 
-  static void print(Warehouse warehouse, Terminal out) {
+  static void print(RunDirectory warehouse, Terminal out) {
     Path here = Path.of("").toAbsolutePath();
     Path home = Path.of(System.getProperty("lineage.home", "")).toAbsolutePath();
     Path checkout = home.equals(here) ? Path.of("") : home;
@@ -36,8 +36,8 @@ final class AuditCommand {
             "--catalog",
             "warehouse=" + warehouse.directory(),
             "--catalog",
-            "name=" + Warehouse.CATALOG,
-            Warehouse.NAMESPACE));
+            "name=" + RunDirectory.CATALOG,
+            RunDirectory.NAMESPACE));
   }
 
   static String shell(String... words) {

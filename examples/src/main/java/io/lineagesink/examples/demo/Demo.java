@@ -103,7 +103,8 @@ public final class Demo implements Callable<Integer> {
     Path log = null;
     try (Scratch scratch = new Scratch()) {
       Input input = readInput(scratch.resolve("input.jsonl"));
-      Warehouse warehouse = Warehouse.createIn(keepIn == null ? scratch.resolve("lake") : keepIn);
+      RunDirectory warehouse =
+          RunDirectory.createIn(keepIn == null ? scratch.resolve("lake") : keepIn);
       log = keepIn == null ? Files.createTempFile("lineage-demo-", ".log") : warehouse.logFile();
       sendLogsTo(log);
 

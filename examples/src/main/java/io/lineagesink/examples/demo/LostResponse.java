@@ -24,7 +24,7 @@ final class LostResponse implements CatalogLoader {
   private final String table;
   private final Signal lost;
 
-  LostResponse(Warehouse warehouse, String table, Signal lost) {
+  LostResponse(RunDirectory warehouse, String table, Signal lost) {
     this.properties = warehouse.properties();
     this.table = table;
     this.lost = lost;
@@ -40,7 +40,7 @@ final class LostResponse implements CatalogLoader {
             return identifier.name().equals(table) ? new Breaking(real, lost) : real;
           }
         };
-    catalog.initialize(Warehouse.CATALOG, properties);
+    catalog.initialize(RunDirectory.CATALOG, properties);
     return catalog;
   }
 

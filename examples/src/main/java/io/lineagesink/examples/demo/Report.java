@@ -24,7 +24,7 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
 record Report(List<Line> lines) {
   record Line(Route route, long rowsIn, long rowsOut, long duplicates, long lost) {}
 
-  static Report compare(Input input, Warehouse warehouse) throws IOException {
+  static Report compare(Input input, RunDirectory warehouse) throws IOException {
     Map<String, Tally> tallies = new HashMap<>();
     try (Stream<Router.Row> rows = input.rows()) {
       rows.forEach(
@@ -37,7 +37,7 @@ record Report(List<Line> lines) {
     try (JdbcCatalog catalog = warehouse.open()) {
       for (Route route : input.router().routes()) {
         Tally tally = Objects.requireNonNull(tallies.remove(route.table()));
-        read(catalog.loadTable(Warehouse.identifier(route)), tally);
+        read(catalog.loadTable(RunDirectory.identifier(route)), tally);
         lines.add(
             new Line(route, tally.rowsIn(), tally.rowsOut(), tally.duplicates(), tally.lost()));
       }
@@ -88,7 +88,7 @@ record Report(List<Line> lines) {
   }
 
   private static String name(Line line) {
-    return Warehouse.identifier(line.route()).toString();
+    return RunDirectory.identifier(line.route()).toString();
   }
 
   private long total(ToLongFunction<Line> column) {

@@ -37,7 +37,7 @@ record RowGenerator(Router router) implements DynamicRecordGenerator<String> {
     }
     out.collect(
         new DynamicRecord(
-            Warehouse.identifier(row.route()),
+            RunDirectory.identifier(row.route()),
             SnapshotRef.MAIN_BRANCH,
             schema,
             data,

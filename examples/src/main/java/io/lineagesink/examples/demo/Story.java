@@ -23,7 +23,7 @@ import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 
 /** What happens to the job, step by step. It is the same for both sinks. */
-record Story(Input input, Sink sink, Warehouse warehouse, Scratch scratch, Terminal out) {
+record Story(Input input, Sink sink, RunDirectory warehouse, Scratch scratch, Terminal out) {
   private static final int FIRST_PARALLELISM = 2;
   private static final int SECOND_PARALLELISM = 3;
 
@@ -37,14 +37,14 @@ record Story(Input input, Sink sink, Warehouse warehouse, Scratch scratch, Termi
     warehouse.createTables(input.router().routes());
     long firstHalf = (input.rowCount() + 1) / 2;
     TableIdentifier table = busiestTable(firstHalf);
-    try (Cluster cluster = new Cluster(SECOND_PARALLELISM, scratch)) {
+    try (EmbeddedFlink cluster = new EmbeddedFlink(SECOND_PARALLELISM, scratch)) {
       String checkpoint = writeAndLoseResponse(cluster, firstHalf, table);
       commitAndExpire(table);
       restoreAndFinish(cluster, checkpoint);
     }
   }
 
-  private String writeAndLoseResponse(Cluster cluster, long rows, TableIdentifier table)
+  private String writeAndLoseResponse(EmbeddedFlink cluster, long rows, TableIdentifier table)
       throws Exception {
     Signal paused = new Signal(scratch.resolve("paused"));
     Signal lost = new Signal(scratch.resolve("lost"));
@@ -81,7 +81,7 @@ record Story(Input input, Sink sink, Warehouse warehouse, Scratch scratch, Termi
     }
   }
 
-  private void restoreAndFinish(Cluster cluster, String checkpoint) throws Exception {
+  private void restoreAndFinish(EmbeddedFlink cluster, String checkpoint) throws Exception {
     LineSource source = new LineSource(input, Long.MAX_VALUE, new Signal(scratch.resolve("never")));
     JobGraph graph = graph(cluster.newJob(SECOND_PARALLELISM), source, warehouse.loader());
     graph.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(checkpoint));
@@ -109,7 +109,7 @@ record Story(Input input, Sink sink, Warehouse warehouse, Scratch scratch, Termi
                   Collectors.groupingBy(
                       row -> row.route().table(), TreeMap::new, Collectors.counting()));
       String table = Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
-      return TableIdentifier.of(Warehouse.NAMESPACE, table);
+      return TableIdentifier.of(RunDirectory.NAMESPACE, table);
     }
   }
 

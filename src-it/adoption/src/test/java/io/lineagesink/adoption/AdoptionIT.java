@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Our sinks restore the stock sinks' state, without {@code allowNonRestoredState}. */
-class AdoptionIT extends Scenario {
+class AdoptionIT extends SideBySide {
   private static final String OTHER = "db.u";
 
   /** How the stock job ends. */
@@ -69,7 +69,7 @@ class AdoptionIT extends Scenario {
 
     assertOnce(tables);
     for (String table : tables) {
-      assertThat(Tables.snapshots(warehouse.table(table))).map(Scenario::isOurs).isSorted();
+      assertThat(Tables.snapshots(warehouse.table(table))).map(SideBySide::isOurs).isSorted();
       assertThat(ourSnapshots(table))
           .map(snapshot -> snapshot.summary().get("added-records"))
           .containsExactly("6", "6");

@@ -37,7 +37,7 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
 /** The sinks under strict job settings, beside each other, and through many restarts. */
-class CitizenIT extends Scenario {
+class CitizenIT extends SideBySide {
   private static final String COMMIT_THREADS = "lineage-commit-";
 
   @Test

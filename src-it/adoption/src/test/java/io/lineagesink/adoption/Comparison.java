@@ -19,7 +19,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Writes one input through a stock sink and through ours, each into a warehouse of its own. */
-abstract class Comparison extends Scenario {
+abstract class Comparison extends SideBySide {
   /** Whether the stock sink under test needs {@link #NO_KRYO_COPIES}. */
   boolean reuseObjects;
 

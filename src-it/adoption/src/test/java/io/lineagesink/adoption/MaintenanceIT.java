@@ -22,7 +22,7 @@ import org.apache.iceberg.io.FileInfo;
 import org.junit.jupiter.api.Test;
 
 /** The maintenance tasks run after our commits, and never break a restore. */
-class MaintenanceIT extends Scenario {
+class MaintenanceIT extends SideBySide {
   static final Map<String, String> EAGER =
       Map.of(
           "flink-maintenance.rate-limit-seconds",

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The steps of docs/migration.md that drop state: from {@code FlinkSink}, and back to stock. */
-class MigrationStepsIT extends Scenario {
+class MigrationStepsIT extends SideBySide {
   private static final String ALLOW_NON_RESTORED =
       "execution.state-recovery.ignore-unclaimed-state";
 

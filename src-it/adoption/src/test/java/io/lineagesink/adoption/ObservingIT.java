@@ -33,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What an operator sees: metrics, log lines, the listener, the watermark and the summary. */
-class ObservingIT extends Scenario {
+class ObservingIT extends SideBySide {
   private static final String OURS = "ours: Lineage committer";
   private static final String PER_TABLE = "lineage.table.lake.db.t.";
 
@@ -70,7 +70,8 @@ class ObservingIT extends Scenario {
             () ->
                 value(job, "stock: Committer", "successfulCommittables") == 2
                     && value(job, OURS, rows) == 12);
-        // A barrier is only passed once the commits before it are done.
+        job.awaitSettled(TABLE);
+        // Iceberg's committer passes a barrier only once the commits before it are done.
         job.savepoint();
 
         Map<String, Long> stock = Reporter.read(job, "stock: Committer");

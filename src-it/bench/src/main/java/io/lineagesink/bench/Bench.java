@@ -2,7 +2,7 @@ package io.lineagesink.bench;
 
 import io.lineagesink.bench.report.Chart;
 import io.lineagesink.bench.report.Report;
-import io.lineagesink.bench.rig.Cluster;
+import io.lineagesink.bench.rig.Rig;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.IcebergBuild;
@@ -13,7 +13,7 @@ public final class Bench {
       List.of("commit", "checkpoint", "requests", "hash", "plain");
 
   private interface Benchmark {
-    void run(Cluster cluster, Report report) throws Exception;
+    void run(Rig rig, Report report) throws Exception;
   }
 
   private Bench() {}
@@ -38,8 +38,8 @@ public final class Bench {
         Runtime.version(),
         Runtime.getRuntime().availableProcessors());
     Report report = new Report();
-    try (Cluster cluster = new Cluster()) {
-      benchmark.run(cluster, report);
+    try (Rig rig = new Rig()) {
+      benchmark.run(rig, report);
     }
     report.save(results, name);
     System.out.print(report.text());

@@ -4,9 +4,9 @@ import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
 import io.lineagesink.bench.rig.CatalogKind;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Contender;
 import io.lineagesink.bench.rig.Job;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.time.Duration;
@@ -19,9 +19,9 @@ final class CommitBench {
 
   private CommitBench() {}
 
-  static void commit(Cluster cluster, Report report) throws Exception {
+  static void commit(Rig rig, Report report) throws Exception {
     Figure metastore = report.figure("Metastore", Unit.MILLIS);
-    try (Duel duel = Duel.start(cluster, WORKLOAD)) {
+    try (Duel duel = Duel.start(rig, WORKLOAD)) {
       duel.warmUp(WARM_UP);
       timeCommits(duel, 5, metastore);
       for (Contender contender : Contender.values()) {
@@ -36,7 +36,7 @@ final class CommitBench {
       timeCommits(duel, 3, report.figure("Metastore, 1,000 more snapshots each", Unit.MILLIS));
     }
     // The JIT compiler has done most of its work by now.
-    try (Duel duel = Duel.start(cluster, WORKLOAD.on(CatalogKind.REST))) {
+    try (Duel duel = Duel.start(rig, WORKLOAD.on(CatalogKind.REST))) {
       duel.warmUp(3);
       timeCommits(duel, 3, report.figure("REST", Unit.MILLIS));
     }
@@ -53,9 +53,9 @@ final class CommitBench {
         });
   }
 
-  static void checkpoint(Cluster cluster, Report report) throws Exception {
+  static void checkpoint(Rig rig, Report report) throws Exception {
     Figure duration = report.figure("Checkpoint duration", Unit.MILLIS);
-    try (Duel duel = Duel.start(cluster, WORKLOAD)) {
+    try (Duel duel = Duel.start(rig, WORKLOAD)) {
       duel.warmUp(WARM_UP);
       Turns.take(
           15,

@@ -1,16 +1,15 @@
 package io.lineagesink.bench;
 
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Contender;
 import io.lineagesink.bench.rig.Job;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Workload;
 import java.io.IOException;
 
 /** A job for each sink, on the same workload. One idles while the other is measured. */
 record Duel(Job stock, Job lineage) implements AutoCloseable {
-  static Duel start(Cluster cluster, Workload workload) throws Exception {
-    return new Duel(
-        cluster.start(Contender.STOCK, workload), cluster.start(Contender.LINEAGE, workload));
+  static Duel start(Rig rig, Workload workload) throws Exception {
+    return new Duel(rig.start(Contender.STOCK, workload), rig.start(Contender.LINEAGE, workload));
   }
 
   Job job(Contender contender) {

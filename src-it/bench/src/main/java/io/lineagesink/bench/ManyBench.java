@@ -3,10 +3,10 @@ package io.lineagesink.bench;
 import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Contender;
 import io.lineagesink.bench.rig.Job;
 import io.lineagesink.bench.rig.Request.Side;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.time.Duration;
@@ -21,12 +21,12 @@ final class ManyBench {
 
   private ManyBench() {}
 
-  static void run(Cluster cluster, Report report) throws Exception {
-    try (Duel duel = Duel.start(cluster, workload(100))) {
+  static void run(Rig rig, Report report) throws Exception {
+    try (Duel duel = Duel.start(rig, workload(100))) {
       duel.warmUp(2 * MERGE_AT);
     }
-    Cost few = measure(cluster, report, 100);
-    Cost many = measure(cluster, report, 1000);
+    Cost few = measure(rig, report, 100);
+    Cost many = measure(rig, report, 1000);
     report.growth("the committer's requests per table", few.committer(), many.committer());
     report.growth("the commit time", few.time(), many.time());
     report.growth("the heap", few.heap(), many.heap());
@@ -38,7 +38,7 @@ final class ManyBench {
         .with(TableProperties.MANIFEST_MIN_MERGE_COUNT, Integer.toString(MERGE_AT));
   }
 
-  private static Cost measure(Cluster cluster, Report report, int tables) throws Exception {
+  private static Cost measure(Rig rig, Report report, int tables) throws Exception {
     Cost cost =
         new Cost(
             report.figure(tables + " tables: the committer, per table", Unit.REQUESTS),
@@ -49,7 +49,7 @@ final class ManyBench {
     for (Contender contender : Contender.values()) {
       // The stock sink is only counted: with delays, one commit of 1,000 tables takes minutes.
       boolean timed = contender == Contender.LINEAGE;
-      try (Job job = cluster.start(contender, workload)) {
+      try (Job job = rig.start(contender, workload)) {
         double heapAtStart = Heap.liveMegabytes();
         job.commitRound();
         if (timed) {

@@ -4,10 +4,10 @@ import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
 import io.lineagesink.bench.rig.CatalogKind;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Contender;
 import io.lineagesink.bench.rig.Job;
 import io.lineagesink.bench.rig.Request.Kind;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.util.List;
@@ -21,19 +21,19 @@ final class RequestsBench {
 
   private RequestsBench() {}
 
-  static void run(Cluster cluster, Report report) throws Exception {
-    measure(cluster, report, "One table, metastore", SINGLE);
-    Figure dynamic = measure(cluster, report, "Dynamic, metastore", DYNAMIC);
-    measure(cluster, report, "One table, REST", SINGLE.on(CatalogKind.REST));
-    measure(cluster, report, "Dynamic, REST", DYNAMIC.on(CatalogKind.REST));
+  static void run(Rig rig, Report report) throws Exception {
+    measure(rig, report, "One table, metastore", SINGLE);
+    Figure dynamic = measure(rig, report, "Dynamic, metastore", DYNAMIC);
+    measure(rig, report, "One table, REST", SINGLE.on(CatalogKind.REST));
+    measure(rig, report, "Dynamic, REST", DYNAMIC.on(CatalogKind.REST));
     report.headline("Requests per table and checkpoint, dynamic sink (shorter is better)", dynamic);
   }
 
-  private static Figure measure(Cluster cluster, Report report, String label, Workload workload)
+  private static Figure measure(Rig rig, Report report, String label, Workload workload)
       throws Exception {
     Figure total = report.figure(label, Unit.REQUESTS);
     double commits = (double) CHECKPOINTS * workload.tables();
-    try (Duel duel = Duel.start(cluster, workload)) {
+    try (Duel duel = Duel.start(rig, workload)) {
       duel.warmUp(5);
       for (Contender contender : Contender.values()) {
         Job job = duel.job(contender);

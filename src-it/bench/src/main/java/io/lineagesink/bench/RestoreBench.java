@@ -3,9 +3,9 @@ package io.lineagesink.bench;
 import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Job;
 import io.lineagesink.bench.rig.Request.Kind;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.time.Duration;
@@ -19,27 +19,26 @@ final class RestoreBench {
 
   private RestoreBench() {}
 
-  static void run(Cluster cluster, Report report) throws Exception {
+  static void run(Rig rig, Report report) throws Exception {
     Report warmUp = new Report();
-    behindSnapshots(cluster, warmUp, 1000);
-    Figure shortHistory = behindSnapshots(cluster, report, 1000);
-    Figure longHistory = behindSnapshots(cluster, report, 10_000);
+    behindSnapshots(rig, warmUp, 1000);
+    Figure shortHistory = behindSnapshots(rig, report, 1000);
+    Figure longHistory = behindSnapshots(rig, report, 10_000);
     report.growth("with 10 times the snapshots, the time", shortHistory, longHistory);
-    Figure fewFiles = pendingFiles(cluster, report, 1000, Duration.ZERO);
-    Figure manyFiles = pendingFiles(cluster, report, 10_000, Duration.ZERO);
+    Figure fewFiles = pendingFiles(rig, report, 1000, Duration.ZERO);
+    Figure manyFiles = pendingFiles(rig, report, 10_000, Duration.ZERO);
     report.growth("with 10 times the files, the time", fewFiles, manyFiles);
-    pendingFiles(cluster, report, 10_000, TimedRound.LATENCY);
+    pendingFiles(rig, report, 10_000, TimedRound.LATENCY);
   }
 
   /** The worst case for both sinks: their last commit lies behind another writer's snapshots. */
-  private static Figure behindSnapshots(Cluster cluster, Report report, int snapshots)
-      throws Exception {
+  private static Figure behindSnapshots(Rig rig, Report report, int snapshots) throws Exception {
     Figure time = report.figure(snapshots + " snapshots", Unit.MILLIS);
     Workload workload = Workload.single(2, Shape.NARROW).inAvro();
     Turns.take(
         ROUNDS,
         contender -> {
-          try (Job job = cluster.start(contender, workload)) {
+          try (Job job = rig.start(contender, workload)) {
             job.commitRound();
             job.write(workload.rowsPerRound());
             String savepoint = job.suspend();
@@ -53,7 +52,7 @@ final class RestoreBench {
     return time;
   }
 
-  private static Figure pendingFiles(Cluster cluster, Report report, int files, Duration perCheck)
+  private static Figure pendingFiles(Rig rig, Report report, int files, Duration perCheck)
       throws Exception {
     String label = files + " pending files, " + perCheck.toMillis() + " ms to check one";
     Figure time = report.figure(label, Unit.MILLIS);
@@ -66,7 +65,7 @@ final class RestoreBench {
     Turns.take(
         FILE_ROUNDS,
         contender -> {
-          try (Job job = cluster.start(contender, filePerRow)) {
+          try (Job job = rig.start(contender, filePerRow)) {
             job.write(files);
             String savepoint = job.suspend();
             job.meter()

@@ -3,8 +3,8 @@ package io.lineagesink.bench;
 import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Job;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.io.IOException;
@@ -22,12 +22,12 @@ final class ScanBench {
 
   private ScanBench() {}
 
-  static void run(Cluster cluster, Report report) throws Exception {
+  static void run(Rig rig, Report report) throws Exception {
     Figure time = report.figure("Load and plan, 20 ms per request", Unit.MILLIS);
     Figure requests = report.figure("Load and plan", Unit.REQUESTS);
     Figure manifests = report.figure("Manifests", Unit.BYTES);
     Figure metadata = report.figure("Metadata file", Unit.BYTES);
-    try (Duel duel = Duel.start(cluster, Workload.single(1, Shape.NARROW).inAvro())) {
+    try (Duel duel = Duel.start(rig, Workload.single(1, Shape.NARROW).inAvro())) {
       duel.warmUp(COMMITS);
       Turns.take(20, contender -> plan(duel.job(contender)));
       Turns.take(

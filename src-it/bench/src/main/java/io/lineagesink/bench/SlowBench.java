@@ -4,8 +4,8 @@ import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
 import io.lineagesink.bench.rig.CatalogKind;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Job;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.time.Duration;
@@ -19,13 +19,13 @@ final class SlowBench {
 
   private SlowBench() {}
 
-  static void run(Cluster cluster, Report report) throws Exception {
-    try (Duel duel = Duel.start(cluster, WORKLOAD)) {
+  static void run(Rig rig, Report report) throws Exception {
+    try (Duel duel = Duel.start(rig, WORKLOAD)) {
       duel.warmUp(4);
       oneSlowTable(duel, report);
       throttled(duel, report);
     }
-    try (Duel duel = Duel.start(cluster, WORKLOAD.on(CatalogKind.TWO_CONNECTIONS))) {
+    try (Duel duel = Duel.start(rig, WORKLOAD.on(CatalogKind.TWO_CONNECTIONS))) {
       duel.warmUp(2);
       Figure commit = report.figure("Two connections per client: all committed", Unit.MILLIS);
       Turns.take(ROUNDS, contender -> commit.of(contender).add(commitMillis(duel.job(contender))));

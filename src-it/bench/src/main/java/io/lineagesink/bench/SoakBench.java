@@ -3,9 +3,9 @@ package io.lineagesink.bench;
 import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Contender;
 import io.lineagesink.bench.rig.Job;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 import java.lang.management.ManagementFactory;
@@ -28,8 +28,8 @@ final class SoakBench {
 
   private SoakBench() {}
 
-  static void run(Cluster cluster, Report report) throws Exception {
-    try (Job job = cluster.start(Contender.LINEAGE, WORKLOAD)) {
+  static void run(Rig rig, Report report) throws Exception {
+    try (Job job = rig.start(Contender.LINEAGE, WORKLOAD)) {
       List<Figure> first = half(job, report, "first");
       List<Figure> second = half(job, report, "second");
       for (int i = 0; i < first.size(); i++) {

@@ -3,9 +3,9 @@ package io.lineagesink.bench;
 import io.lineagesink.bench.report.Figure;
 import io.lineagesink.bench.report.Figure.Unit;
 import io.lineagesink.bench.report.Report;
-import io.lineagesink.bench.rig.Cluster;
 import io.lineagesink.bench.rig.Contender;
 import io.lineagesink.bench.rig.Job;
+import io.lineagesink.bench.rig.Rig;
 import io.lineagesink.bench.rig.Shape;
 import io.lineagesink.bench.rig.Workload;
 
@@ -15,12 +15,12 @@ final class StateBench {
 
   private StateBench() {}
 
-  static void run(Cluster cluster, Report report) throws Exception {
+  static void run(Rig rig, Report report) throws Exception {
     Figure idle = report.figure("Per idle target", Unit.BYTES);
     Figure pending = report.figure("Per pending file of 20 columns, with its target", Unit.BYTES);
     Workload workload = Workload.dynamic(TABLES, 2, Shape.WIDE);
     for (Contender contender : Contender.values()) {
-      try (Job job = cluster.start(contender, workload)) {
+      try (Job job = rig.start(contender, workload)) {
         long empty = job.stats(job.checkpoint()).getStateSize();
         long withFiles = job.stats(job.commitRound()).getStateSize();
         long withTargets = job.stats(job.checkpoint()).getStateSize();

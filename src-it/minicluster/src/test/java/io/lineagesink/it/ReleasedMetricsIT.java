@@ -60,8 +60,6 @@ class ReleasedMetricsIT extends Scenario {
 
   private void assertKeeps(String listing, Job job) throws IOException {
     commit(job);
-    // A table's metrics appear with its first commit, which a second one shows to be over.
-    commit(job);
 
     List<String> lines =
         Reporter.all(job).entrySet().stream()

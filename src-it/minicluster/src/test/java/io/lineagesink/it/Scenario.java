@@ -3,18 +3,13 @@ package io.lineagesink.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lineagesink.testkit.Fault;
-import io.lineagesink.testkit.Faults;
 import io.lineagesink.testkit.Job;
+import io.lineagesink.testkit.JobCase;
 import io.lineagesink.testkit.JobSpec;
 import io.lineagesink.testkit.Maintenance;
 import io.lineagesink.testkit.SinkKind;
 import io.lineagesink.testkit.TableRow;
 import io.lineagesink.testkit.Tables;
-import io.lineagesink.testkit.Warehouse;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,46 +17,21 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 
 /** The steps that the failure tests are told in. Each test has a warehouse of its own. */
-abstract class Scenario {
+abstract class Scenario extends JobCase {
   static final Branch T = Branch.main("db.t");
   static final Branch U = Branch.main("db.u");
   static final Branch V = Branch.main("db.v");
   static final int ROWS = Input.ROWS;
-
-  Path dir;
-  Warehouse warehouse;
-  Faults faults;
 
   // Set by given().
   Input input;
   JobSpec spec;
   Layout layout;
   List<Branch> branches;
-
-  private final List<Job> jobs = new ArrayList<>();
-
-  @BeforeEach
-  void openWarehouse() throws IOException {
-    dir = Files.createTempDirectory("lineage-it");
-    warehouse = Warehouse.sqlite(dir);
-    faults = warehouse.faults();
-  }
-
-  @AfterEach
-  void stopJobs() {
-    faults.heal();
-    jobs.forEach(Job::close);
-    warehouse.close();
-    // Not a @TempDir, which fails the test if Flink is still tidying its checkpoint directories.
-    FileUtils.deleteDirectoryQuietly(dir.toFile());
-  }
 
   void given(SinkKind sink) {
     given(sink, Layout.V2_APPEND);
@@ -96,21 +66,8 @@ abstract class Scenario {
     return start(spec);
   }
 
-  Job start(JobSpec job) {
-    return track(job.start());
-  }
-
   Job restore(String path) {
     return restore(spec, path);
-  }
-
-  Job restore(JobSpec job, String path) {
-    return track(job.restore(path));
-  }
-
-  private Job track(Job job) {
-    jobs.add(job);
-    return job;
   }
 
   Table table(Branch branch) {
@@ -127,7 +84,7 @@ abstract class Scenario {
     write();
     String checkpoint = job.checkpoint();
     branches.forEach(branch -> awaitCommit(job, branch));
-    settle(job);
+    settle(job, branches);
     return checkpoint;
   }
 
@@ -136,7 +93,7 @@ abstract class Scenario {
     List<TableRow> rows = input.write(branch);
     job.checkpoint();
     awaitCommit(job, branch);
-    settle(job);
+    settle(job, List.of(branch));
     return rows;
   }
 
@@ -151,8 +108,9 @@ abstract class Scenario {
         () -> read.add(Tables.version(table)) && Tables.rows(table, branch.name()).contains(last));
   }
 
-  /** A sink takes part in no checkpoint while it commits, so after this one it is at rest. */
-  private static void settle(Job job) {
+  /** Waits until the sink is at rest, and has a checkpoint in which those commits are done. */
+  private static void settle(Job job, List<Branch> committed) {
+    committed.forEach(branch -> job.awaitSettled(branch.table()));
     job.checkpoint();
   }
 
@@ -161,13 +119,8 @@ abstract class Scenario {
    * Returns the checkpoint, in which that commit is pending.
    */
   String dieIn(Job job, Fault fault) {
-    faults.inject(fault.thenDown());
     write();
-    String checkpoint = job.checkpoint();
-    job.await("the fault fires", () -> fault.fired() > 0);
-    job.cancel();
-    faults.heal();
-    return checkpoint;
+    return checkpointAndDie(job, fault);
   }
 
   /** Feeds a last batch, and stops the job once all is committed. Returns the savepoint. */

@@ -130,6 +130,21 @@ public final class Job implements AutoCloseable {
     return snapshot(() -> flink.triggerCheckpoint(id));
   }
 
+  /**
+   * Waits until no lineage sink of this job has a commit pending for the table, such as {@code
+   * db.t}. A table shows a commit before the sink has proven it, and a checkpoint waits for
+   * neither.
+   */
+  public void awaitSettled(String table) {
+    String gauge = "." + table + ".pendingCommits";
+    await(
+        "nothing is pending for " + table,
+        () ->
+            Reporter.all(this).entrySet().stream()
+                .filter(metric -> metric.getKey().endsWith(gauge))
+                .allMatch(metric -> Reporter.value(metric.getValue()) == 0));
+  }
+
   /** Triggers a checkpoint at once, wherever the source is. */
   public CompletableFuture<String> triggerCheckpoint() {
     return flink.triggerCheckpoint(id);

@@ -26,10 +26,11 @@ import org.apache.iceberg.SnapshotRef;
  */
 public final class JobSpec {
   private static final String INTERVAL = "execution.checkpointing.interval";
+  private static final String NEVER = "10000 d";
   private static final Map<String, String> DEFAULTS =
       Map.of(
           INTERVAL,
-          "10000 d",
+          NEVER,
           "execution.checkpointing.externalized-checkpoint-retention",
           "RETAIN_ON_CANCELLATION",
           "execution.checkpointing.tolerable-failed-checkpoints",
@@ -154,7 +155,7 @@ public final class JobSpec {
   public Job start() {
     Cluster where = cluster == null ? Cluster.shared() : cluster;
     Remote remote = Remote.open(feed);
-    StreamExecutionEnvironment env = where.environment(Configuration.fromMap(flink), parallelism);
+    StreamExecutionEnvironment env = where.environment(configuration(), parallelism);
     TypeInformation<Event> type = TypeInformation.of(Event.class);
     DataStream<Event> events =
         upstream.apply(
@@ -181,6 +182,16 @@ public final class JobSpec {
       remote.close();
       throw new IllegalStateException("Cannot submit the job", e);
     }
+  }
+
+  private Configuration configuration() {
+    Configuration configuration = Configuration.fromMap(flink);
+    if (NEVER.equals(flink.get(INTERVAL))) {
+      // Whatever the interval, Flink 2.3 takes a checkpoint one pause after all tasks run.
+      configuration.setString("execution.checkpointing.min-pause", "365 d");
+      configuration.setString("pipeline.sources.pause-until-first-checkpoint", "false");
+    }
+    return configuration;
   }
 
   private JobSpec with(Consumer<JobSpec> change) {

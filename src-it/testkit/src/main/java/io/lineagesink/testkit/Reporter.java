@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.annotation.Nullable;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Metric;
@@ -36,7 +37,10 @@ public final class Reporter implements MetricReporter, MetricReporterFactory {
 
   /** One of them, or -1 if it is not there. */
   public static long value(Job job, String operatorName, String name) {
-    Metric metric = METRICS.get(scope(job, operatorName) + name);
+    return value(METRICS.get(scope(job, operatorName) + name));
+  }
+
+  static long value(@Nullable Metric metric) {
     if (metric instanceof Counter counter) {
       return counter.getCount();
     }

@@ -26,17 +26,17 @@ public final class Job implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
   private static final long POLL_MILLIS = 200;
 
-  private final Cluster cluster;
+  private final Rig rig;
   private final MiniCluster flink;
   private final Contender contender;
-  private final Warehouse warehouse;
+  private final MeteredTables warehouse;
   private final Handle<Feed> feed = Handle.of(Feed.class, new Feed());
   private JobID id;
   private CompletableFuture<JobResult> result;
 
-  Job(Cluster cluster, Contender contender, Warehouse warehouse) throws Exception {
-    this.cluster = cluster;
-    this.flink = cluster.flink();
+  Job(Rig rig, Contender contender, MeteredTables warehouse) throws Exception {
+    this.rig = rig;
+    this.flink = rig.flink();
     this.contender = contender;
     this.warehouse = warehouse;
     submit(graph());
@@ -44,7 +44,7 @@ public final class Job implements AutoCloseable {
   }
 
   /** {@return the job's tables} */
-  public Warehouse warehouse() {
+  public MeteredTables warehouse() {
     return warehouse;
   }
 
@@ -86,7 +86,7 @@ public final class Job implements AutoCloseable {
 
   /** {@return a savepoint that holds the last rows as pending; the job is cancelled} */
   public String suspend() throws Exception {
-    String directory = cluster.newDirectory().toUri().toString();
+    String directory = rig.newDirectory().toUri().toString();
     String savepoint =
         flink.triggerSavepoint(id, directory, false, SavepointFormatType.CANONICAL).get();
     cancel();
@@ -120,7 +120,7 @@ public final class Job implements AutoCloseable {
 
   private JobGraph graph() throws IOException {
     Workload workload = warehouse.workload();
-    StreamExecutionEnvironment env = cluster.newEnvironment(workload.parallelism());
+    StreamExecutionEnvironment env = rig.newEnvironment(workload.parallelism());
     contender.attach(
         env.addSource(
                 new Feed.Source(feed, workload.shape(), feed.get().released()),

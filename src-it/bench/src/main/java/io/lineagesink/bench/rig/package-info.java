@@ -1,2 +1,2 @@
-/** What the benchmarks run on: a cluster, jobs fed on demand, and a catalog that counts. */
+/** What the benchmarks run on: a rig, jobs fed on demand, and a catalog that counts. */
 package io.lineagesink.bench.rig;

@@ -1,6 +1,6 @@
 package io.lineagesink.services.catalog;
 
-import static io.lineagesink.services.catalog.Scenario.BATCH;
+import static io.lineagesink.services.catalog.ProxiedJob.BATCH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lineagesink.services.proxy.Exchange;
@@ -31,13 +31,13 @@ abstract class CatalogFaults {
   /** Checks the server's answers to the requests that followed {@link #provokeConflict}. */
   abstract void assertConflict(List<String> answers);
 
-  final Scenario scenario(Sink sink) throws IOException {
-    return new Scenario(direct(), newRoute(), sink);
+  final ProxiedJob scenario(Sink sink) throws IOException {
+    return new ProxiedJob(direct(), newRoute(), sink);
   }
 
   @BothSinks
   void lostResponseThenRescaleCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink);
+    try (ProxiedJob s = scenario(sink);
         Job job = s.spec.parallelism(3).restore(s.dieAfterLostResponse())) {
       s.finish(job);
     }
@@ -45,7 +45,7 @@ abstract class CatalogFaults {
 
   @BothSinks
   void lateLandingCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       CompletableFuture<? extends Exchange> held;
       String checkpoint;
       try (Job job = s.spec.start()) {
@@ -72,7 +72,7 @@ abstract class CatalogFaults {
 
   @BothSinks
   void falseConflictCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink);
+    try (ProxiedJob s = scenario(sink);
         Job job = s.spec.start()) {
       s.commitBatch(job);
       s.checkpointInto(
@@ -90,7 +90,7 @@ abstract class CatalogFaults {
 
   @BothSinks
   void catalogDownRestartsTheJobThenCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink);
+    try (ProxiedJob s = scenario(sink);
         Job job = s.spec.flink("lineage.commit.timeout", "3 s").start()) {
       s.commitBatch(job);
       s.checkpointInto(
@@ -111,7 +111,7 @@ abstract class CatalogFaults {
 
   @BothSinks
   void expiredEvidenceCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       String checkpoint = s.dieAfterLostResponse();
       Maintenance.compact(s.table);
       Maintenance.expire(s.table);
@@ -126,7 +126,7 @@ abstract class CatalogFaults {
 
   @BothSinks
   void rewindIsRefusedUntilTheTableIsSetBack(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       String savepoint;
       try (Job job = s.spec.start()) {
         s.commitBatch(job);
@@ -144,7 +144,7 @@ abstract class CatalogFaults {
 
   @BothSinks
   void takeoverStopsTheOlderJob(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink);
+    try (ProxiedJob s = scenario(sink);
         Job older = s.spec.start()) {
       s.commitBatch(older);
       String savepoint = older.savepoint();
@@ -166,7 +166,7 @@ abstract class CatalogFaults {
   }
 
   /** Restores a job that must refuse and leave the table alone. Returns its error. */
-  static String refusal(Scenario s, String savepoint) {
+  static String refusal(ProxiedJob s, String savepoint) {
     String version = Tables.version(s.table);
     try (Job job = s.spec.restore(savepoint)) {
       String error = job.awaitFailure();

@@ -64,7 +64,7 @@ class HiveCatalogIT extends CatalogFaults {
 
   @BothSinks
   void lostResponseUnderHiveLocksCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       s.table.updateProperties().set(LOCKS, "true").commit();
       try (Job job = s.spec.start()) {
         s.commitBatch(job);
@@ -83,7 +83,7 @@ class HiveCatalogIT extends CatalogFaults {
   /** With locks, the metastore takes a late request as it is, and so drops the commits since. */
   @BothSinks
   void lateLandingUnderHiveLocksIsRefusedAsARollback(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       s.table.updateProperties().set(LOCKS, "true").commit();
       try (Job job = s.spec.start()) {
         s.commitBatch(job);
@@ -93,11 +93,11 @@ class HiveCatalogIT extends CatalogFaults {
         // A checkpoint passes the committer only once that has seen its last commit in the table.
         job.checkpoint();
         held.get().deliver();
-        assertThat(s.rows()).isEqualTo(2 * Scenario.BATCH);
+        assertThat(s.rows()).isEqualTo(2 * ProxiedJob.BATCH);
 
         s.checkpointBatch(job);
         assertThat(job.awaitFailure()).contains("CommitRefusedException", s.name);
-        assertThat(s.rows()).isEqualTo(2 * Scenario.BATCH);
+        assertThat(s.rows()).isEqualTo(2 * ProxiedJob.BATCH);
       }
     }
   }

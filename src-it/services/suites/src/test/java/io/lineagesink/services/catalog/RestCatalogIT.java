@@ -1,6 +1,6 @@
 package io.lineagesink.services.catalog;
 
-import static io.lineagesink.services.catalog.Scenario.BATCH;
+import static io.lineagesink.services.catalog.ProxiedJob.BATCH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lineagesink.services.process.JavaServer;
@@ -59,7 +59,7 @@ class RestCatalogIT extends CatalogFaults {
 
   @BothSinks
   void errorStatusBeforeOrAfterApplyingCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink);
+    try (ProxiedJob s = scenario(sink);
         Job job = s.spec.start()) {
       for (int status : List.of(429, 500, 502, 503, 504)) {
         for (boolean applied : List.of(false, true)) {
@@ -84,7 +84,7 @@ class RestCatalogIT extends CatalogFaults {
   @BothSinks
   void requestDelayedPastTheClientsTimeoutCommitsOnce(Sink sink) throws Exception {
     Route route = route(gate::handle, Map.of("rest.client.socket-timeout-ms", "5000"));
-    try (Scenario s = new Scenario(direct, route, sink);
+    try (ProxiedJob s = new ProxiedJob(direct, route, sink);
         Job job = s.spec.start()) {
       s.commitBatch(job);
       CompletableFuture<Long> landed =
@@ -98,7 +98,7 @@ class RestCatalogIT extends CatalogFaults {
 
   @BothSinks
   void silentServerRestartsTheJobThenCommitsOnce(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink);
+    try (ProxiedJob s = scenario(sink);
         Job job = s.spec.flink("lineage.commit.timeout", "3 s").start()) {
       s.commitBatch(job);
       s.checkpointInto(job, gate.onNextCommit(commit -> gate.goSilent()));
@@ -114,7 +114,7 @@ class RestCatalogIT extends CatalogFaults {
 
   @BothSinks
   void silentServerDoesNotHangCancellation(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       String checkpoint;
       try (Job job = s.spec.flink("lineage.commit.timeout", "1 h").start()) {
         s.commitBatch(job);
@@ -128,6 +128,7 @@ class RestCatalogIT extends CatalogFaults {
       try (Job job = s.spec.flink("lineage.commit.timeout", "1 h").restore(checkpoint)) {
         s.finish(job);
         // This waits for the committer's last read, which must not count as a starting task's.
+        job.awaitSettled(s.name);
         job.checkpoint();
         gate.goSilent();
         int before = gate.turnedAway();
@@ -141,7 +142,7 @@ class RestCatalogIT extends CatalogFaults {
   @BothSinks
   void tokenIsRenewedWhenItsLifetimeEnds(Sink sink) throws Exception {
     Tokens tokens = new Tokens(Duration.ofSeconds(5));
-    try (Scenario s = new Scenario(direct, authenticated(tokens), sink);
+    try (ProxiedJob s = new ProxiedJob(direct, authenticated(tokens), sink);
         Job job = s.spec.start()) {
       CompletableFuture<HttpCall> first =
           gate.onNextCommit(
@@ -163,7 +164,7 @@ class RestCatalogIT extends CatalogFaults {
   @BothSinks
   void tokenThatExpiresEarlyIsReplacedWithoutRestart(Sink sink) throws Exception {
     Tokens tokens = new Tokens(Duration.ofHours(1));
-    try (Scenario s = new Scenario(direct, authenticated(tokens), sink);
+    try (ProxiedJob s = new ProxiedJob(direct, authenticated(tokens), sink);
         Job job = s.spec.start()) {
       s.commitBatch(job);
       s.checkpointInto(
@@ -191,7 +192,7 @@ class RestCatalogIT extends CatalogFaults {
             gate.handle(call);
           }
         };
-    try (Scenario s = new Scenario(direct, route(policy, Map.of()), sink);
+    try (ProxiedJob s = new ProxiedJob(direct, route(policy, Map.of()), sink);
         Job job = s.spec.flink("lineage.commit.timeout", "3 s").start()) {
       s.checkpointBatch(job);
       job.await(

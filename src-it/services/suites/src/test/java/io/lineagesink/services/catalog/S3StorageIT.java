@@ -1,6 +1,6 @@
 package io.lineagesink.services.catalog;
 
-import static io.lineagesink.services.catalog.Scenario.BATCH;
+import static io.lineagesink.services.catalog.ProxiedJob.BATCH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lineagesink.services.process.Build;
@@ -50,7 +50,7 @@ class S3StorageIT {
   void storageErrorWhileCheckingPendingFilesIsRetried(Sink sink) throws Exception {
     List<Gate.Fault<HttpCall>> errors =
         List.of(call -> call.answer(500, ""), call -> call.answer(403, ""), HttpCall::cut);
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       String checkpoint = leavePending(s);
       Map<String, Integer> checks = new ConcurrentHashMap<>();
       onCheck =
@@ -74,7 +74,7 @@ class S3StorageIT {
 
   @BothSinks
   void pendingFileThatIsGoneIsRefusedByName(Sink sink) throws Exception {
-    try (Scenario s = scenario(sink)) {
+    try (ProxiedJob s = scenario(sink)) {
       String checkpoint = leavePending(s);
       String location = "s3:/" + written.get(0);
       s.table.io().deleteFile(location);
@@ -84,7 +84,7 @@ class S3StorageIT {
   }
 
   /** Returns a checkpoint whose commit has not been tried. Its files are in {@link #written}. */
-  private String leavePending(Scenario s) {
+  private String leavePending(ProxiedJob s) {
     try (Job job = s.spec.start()) {
       s.commitBatch(job);
       written.clear();
@@ -96,12 +96,12 @@ class S3StorageIT {
     }
   }
 
-  private Scenario scenario(Sink sink) throws IOException {
+  private ProxiedJob scenario(Sink sink) throws IOException {
     HttpProxy proxy = new HttpProxy(server.port(), this::handle);
     CatalogLoader loader =
         CatalogLoader.custom(
             Warehouse.NAME, properties(proxy.uri()), new Configuration(false), JDBC);
-    return new Scenario(direct, new Route(loader, gate, proxy::close), sink);
+    return new ProxiedJob(direct, new Route(loader, gate, proxy::close), sink);
   }
 
   private void handle(HttpCall call) throws IOException, InterruptedException {

@@ -49,7 +49,7 @@ final class Deployment implements AutoCloseable {
   private int parallelism = 2;
   private JobID job;
 
-  Deployment(Cluster cluster, Path directory, List<String> arguments) throws Exception {
+  Deployment(FlinkProcesses cluster, Path directory, List<String> arguments) throws Exception {
     this.config = cluster.configuration();
     this.config.set(
         CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file://" + directory.resolve("checkpoints"));

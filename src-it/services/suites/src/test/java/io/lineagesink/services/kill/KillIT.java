@@ -22,7 +22,7 @@ class KillIT {
     assertThat(result.repairs()).isEmpty();
     assertThat(result.deadFiles()).isZero();
     assertThat(result.java())
-        .containsOnlyKeys(Warehouse.TABLES)
+        .containsOnlyKeys(SinkTables.TABLES)
         .allSatisfy(
             (table, difference) -> {
               assertThat(difference.expected()).isPositive();

@@ -45,10 +45,10 @@ final class KillRun implements AutoCloseable {
   private final Path directory = Build.workDirectory("kill");
   private final List<String> repairs = new ArrayList<>();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-  private final Cluster cluster;
+  private final FlinkProcesses cluster;
   private final JavaServer server;
   private final Gate<HttpCall> gate;
-  private final Warehouse warehouse;
+  private final SinkTables warehouse;
   private final Topic topic;
   private final Deployment job;
   private long healthyAt;
@@ -58,10 +58,10 @@ final class KillRun implements AutoCloseable {
     System.out.println("Kill run of " + sinks + ", seed " + seed + ", logs in " + directory);
     gate = new Gate<>(call -> call.addsData() && call.path().endsWith(aim) && sender(call) != null);
     try {
-      cluster = owned(new Cluster(directory));
+      cluster = owned(new FlinkProcesses(directory));
       server = owned(JavaServer.rest());
       HttpProxy proxy = owned(new HttpProxy(server.port(), gate::handle));
-      warehouse = owned(new Warehouse(server.restProperties()));
+      warehouse = owned(new SinkTables(server.restProperties()));
       topic = owned(new Topic(directory, seed));
       job = owned(new Deployment(cluster, directory, List.of(sinks, topic.address(), proxy.uri())));
     } catch (Exception | AssertionError e) {
@@ -79,7 +79,7 @@ final class KillRun implements AutoCloseable {
     long start = System.nanoTime();
     job.submit(job.parallelism());
     awaitProgress();
-    if (plan.size() >= LONG_RUN && !Cluster.sharesClasses()) {
+    if (plan.size() >= LONG_RUN && !FlinkProcesses.sharesClasses()) {
       stop();
       cluster.shareClasses();
       job.submit(job.parallelism());
@@ -122,7 +122,7 @@ final class KillRun implements AutoCloseable {
       case RESCALE -> {
         stop();
         maintain(step);
-        job.submit((job.parallelism() + (step.coin() ? 1 : 0)) % Cluster.SLOTS + 1);
+        job.submit((job.parallelism() + (step.coin() ? 1 : 0)) % FlinkProcesses.SLOTS + 1);
       }
     }
   }
@@ -233,13 +233,13 @@ final class KillRun implements AutoCloseable {
     stop();
 
     Map<String, Difference> java = new LinkedHashMap<>();
-    for (String table : Warehouse.TABLES) {
+    for (String table : SinkTables.TABLES) {
       java.put(table, Difference.between(share(lines, table), warehouse.lines(table)));
     }
     Map<String, Difference> python = new LinkedHashMap<>();
     if (warehouse.isReadable()) {
       readWithPyIceberg();
-      for (String table : Warehouse.TABLES) {
+      for (String table : SinkTables.TABLES) {
         List<String> read = Files.readAllLines(directory.resolve(table + ".csv"));
         python.put(table, Difference.between(share(lines, table), read));
       }
@@ -248,7 +248,7 @@ final class KillRun implements AutoCloseable {
   }
 
   private boolean allHold(List<String> lines) throws IOException {
-    for (String table : Warehouse.TABLES) {
+    for (String table : SinkTables.TABLES) {
       if (Difference.between(share(lines, table), warehouse.lines(table)).missing() > 0) {
         return false;
       }
@@ -261,7 +261,7 @@ final class KillRun implements AutoCloseable {
     command.add(Build.program("LINEAGE_PYTHON").toString());
     command.add(Path.of("src/test/python/read_tables.py").toAbsolutePath().toString());
     command.add(HttpProxy.uri(server.port()));
-    command.addAll(Warehouse.TABLES);
+    command.addAll(SinkTables.TABLES);
     ProcessBuilder python = new ProcessBuilder(command).directory(directory.toFile());
     new Child(python, directory.resolve("pyiceberg.log")).awaitSuccess();
   }

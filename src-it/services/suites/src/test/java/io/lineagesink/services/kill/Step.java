@@ -40,7 +40,7 @@ record Step(Kind kind, int delayMillis, boolean coin, String table, Upkeep upkee
       }
       Kind kind = kinds.get(i % kinds.size());
       // Half of the faults aim at each sink.
-      String table = Warehouse.TABLES.get(random.nextBoolean() ? 0 : 1 + random.nextInt(2));
+      String table = SinkTables.TABLES.get(random.nextBoolean() ? 0 : 1 + random.nextInt(2));
       plan.add(
           new Step(
               kind,

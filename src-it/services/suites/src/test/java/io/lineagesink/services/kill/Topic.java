@@ -58,7 +58,7 @@ final class Topic implements AutoCloseable {
     address = Ports.HOST + ":" + port;
     String config = directory.resolve("kafka.properties").toString();
     Files.writeString(Path.of(config), CONFIG.formatted(address, Ports.HOST + ":" + Ports.free()));
-    String classPath = Build.classPath("kafka-server");
+    String classPath = Build.classPath("servers");
     Path log = directory.resolve("kafka.log");
     String id = "--cluster-id=" + Uuid.randomUuid();
     Child.java(log, classPath, "kafka.tools.StorageTool", "format", id, "--config", config)

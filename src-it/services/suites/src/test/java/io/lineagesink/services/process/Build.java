@@ -43,8 +43,11 @@ public final class Build {
     return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
-  public static Path icebergRuntime(String flink, String iceberg) {
-    return built("suites", "iceberg/iceberg-flink-runtime-" + flink + "-" + iceberg + ".jar");
+  /** What a Flink cluster provides to {@link #userJar}. */
+  public static String flinkClassPath() throws IOException {
+    return Files.readString(built("jobs", "classpath.txt")).strip()
+        + File.pathSeparator
+        + fileIoJar();
   }
 
   /** The test jobs and the packaged sink, in one jar. */

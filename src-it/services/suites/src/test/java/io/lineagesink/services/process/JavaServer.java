@@ -7,7 +7,7 @@ import java.util.Map;
 /** A catalog server from a sibling module, on a loopback port. */
 public record JavaServer(Child process, int port) implements AutoCloseable {
   public static JavaServer rest() throws Exception {
-    return start("rest-server", "io.lineagesink.services.rest.RestServer");
+    return start("servers", "io.lineagesink.services.rest.RestServer");
   }
 
   /** A REST catalog's properties for a client that meets no fault. */
@@ -21,7 +21,7 @@ public record JavaServer(Child process, int port) implements AutoCloseable {
   }
 
   private static JavaServer start(String module, String main) throws Exception {
-    Path directory = Build.workDirectory(module);
+    Path directory = Build.workDirectory(main.substring(main.lastIndexOf('.') + 1));
     int port = Ports.free();
     Child process =
         Child.java(
