@@ -3,10 +3,12 @@
 #   src-it/bench.sh            all of them, and then the chart
 #   src-it/bench.sh NAME...    the named ones; "chart" draws docs/performance.svg from the last runs
 # BENCH_JVM adds JVM options, such as -XX:StartFlightRecording=filename=bench.jfr.
+# With -Dbench.toy=true there, the benchmarks of commits and restores run small, as a check.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(commit checkpoint slow requests scan many hash plain restore state soak audit chart)
+all=(commit catalogs checkpoint slow isolation contention requests scan many hash plain
+  restore restore-files state heap heap-iceberg soak audit chart)
 [ $# -gt 0 ] || set -- "${all[@]}"
 for name; do
   case " ${all[*]} " in
@@ -23,8 +25,11 @@ mkdir -p "$target/tmp"
 read -ra options <<<"${BENCH_JVM:-}"
 for name; do
   if [ "$name" = audit ]; then src-it/bench/audit.sh; continue; fi
-  heap=4g
-  [ "$name" != soak ] || heap=512m
+  case $name in
+    soak) heap=512m ;;
+    heap*) heap=600m ;;
+    *) heap=4g ;;
+  esac
   java "-Xms$heap" "-Xmx$heap" -XX:+ExitOnOutOfMemoryError "-Djava.io.tmpdir=$PWD/$target/tmp" \
     ${options[@]+"${options[@]}"} \
     --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED \

@@ -2,6 +2,7 @@ package io.lineagesink.bench;
 
 import io.lineagesink.bench.report.Chart;
 import io.lineagesink.bench.report.Report;
+import io.lineagesink.bench.rig.Contender;
 import io.lineagesink.bench.rig.Rig;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,6 +12,8 @@ import org.apache.iceberg.IcebergBuild;
 public final class Bench {
   private static final List<String> CHARTED =
       List.of("commit", "checkpoint", "requests", "hash", "plain");
+
+  private static final List<String> WIDE = List.of("commit", "checkpoint", "requests");
 
   private interface Benchmark {
     void run(Rig rig, Report report) throws Exception;
@@ -38,10 +41,14 @@ public final class Bench {
         Runtime.version(),
         Runtime.getRuntime().availableProcessors());
     Report report = new Report();
-    try (Rig rig = new Rig()) {
+    try (Rig rig = new Rig(WIDE.contains(name) ? 32 : 4)) {
       benchmark.run(rig, report);
     }
-    report.save(results, name);
+    if (Size.TOY) {
+      System.out.println("Toy sizes: the labels do not hold, and the figures are not saved.");
+    } else {
+      report.save(results, name);
+    }
     System.out.print(report.text());
     System.out.println("Every row was read back once.");
   }
@@ -51,6 +58,12 @@ public final class Bench {
       case "commit" -> CommitBench::commit;
       case "checkpoint" -> CommitBench::checkpoint;
       case "slow" -> SlowBench::run;
+      case "catalogs" -> CommitBench::catalogs;
+      case "isolation" -> IsolationBench::run;
+      case "contention" -> ContentionBench::run;
+      case "heap" -> (rig, report) -> HeapBench.run(rig, report, Contender.LINEAGE);
+      case "heap-iceberg" -> (rig, report) -> HeapBench.run(rig, report, Contender.STOCK);
+      case "restore-files" -> RestoreBench::files;
       case "requests" -> RequestsBench::run;
       case "scan" -> ScanBench::run;
       case "many" -> ManyBench::run;

@@ -22,12 +22,22 @@ record TimedRound(long checkpointMillis, long completedAtMillis, long commitMill
   }
 
   static TimedRound of(Job job, long checkpoint) throws Exception {
-    job.awaitCommits();
+    job.awaitRest();
+    return read(job, checkpoint, 0);
+  }
+
+  /** Waits for, and times, only the tables from {@code first} on. */
+  static TimedRound of(Job job, long checkpoint, int first) throws Exception {
+    job.awaitCommits(first);
+    return read(job, checkpoint, first);
+  }
+
+  private static TimedRound read(Job job, long checkpoint, int first) throws Exception {
     AbstractCheckpointStats stats = job.stats(checkpoint);
     long completedAt = stats.getLatestAckTimestamp();
     return new TimedRound(
         stats.getEndToEndDuration(),
         completedAt,
-        job.warehouse().lastCommitMillis(0) - completedAt);
+        job.warehouse().lastCommitMillis(first) - completedAt);
   }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
 import org.apache.flink.runtime.messages.Acknowledge;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -64,7 +65,8 @@ public final class Cluster implements AutoCloseable {
                 .setConfiguration(configuration)
                 .setCommonBindAddress(LOOPBACK)
                 .setNumTaskManagers(1)
-                .setNumSlotsPerTaskManager(32)
+                .setNumSlotsPerTaskManager(
+                    configuration.getOptional(TaskManagerOptions.NUM_TASK_SLOTS).orElse(32))
                 .build(),
             () -> Reference.borrowed(RPC)) {
           @Override

@@ -5,6 +5,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.annotation.Nullable;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.Metric;
@@ -40,7 +41,8 @@ public final class Reporter implements MetricReporter, MetricReporterFactory {
     return value(METRICS.get(scope(job, operatorName) + name));
   }
 
-  static long value(@Nullable Metric metric) {
+  /** A counter's or a gauge's value, or -1. */
+  public static long value(@Nullable Metric metric) {
     if (metric instanceof Counter counter) {
       return counter.getCount();
     }
@@ -51,7 +53,12 @@ public final class Reporter implements MetricReporter, MetricReporterFactory {
 
   /** The metrics of each operator's first subtask, by {@code <operator name>.<metric name>}. */
   public static Map<String, Metric> all(Job job) {
-    String scope = job.id() + ".0.";
+    return all(job.id());
+  }
+
+  /** The same, for a job that was submitted some other way. */
+  public static Map<String, Metric> all(JobID job) {
+    String scope = job + ".0.";
     Map<String, Metric> metrics = new TreeMap<>();
     METRICS.forEach(
         (identifier, metric) -> {

@@ -9,7 +9,7 @@ import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.sink.IcebergSink;
 import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
 
-/** The sinks that are compared, each with its default options. */
+/** The sinks that are compared, with their default options unless a workload has others. */
 public enum Contender {
   STOCK,
   LINEAGE;
@@ -20,14 +20,22 @@ public enum Contender {
       if (this == STOCK) {
         IcebergSink.forRowData(rows).tableLoader(table).uidSuffix("bench").append();
       } else {
-        LineageSink.forRowData(rows).tableLoader(table).uidSuffix("bench").append();
+        LineageSink.forRowData(rows)
+            .setAll(workload.lineageOptions())
+            .tableLoader(table)
+            .uidSuffix("bench")
+            .append();
       }
     } else {
       Router router = new Router(workload);
       if (this == STOCK) {
         DynamicIcebergSink.forInput(rows).generator(router).catalogLoader(catalog).append();
       } else {
-        DynamicLineageSink.forInput(rows).generator(router).catalogLoader(catalog).append();
+        DynamicLineageSink.forInput(rows)
+            .setAll(workload.lineageOptions())
+            .generator(router)
+            .catalogLoader(catalog)
+            .append();
       }
     }
   }

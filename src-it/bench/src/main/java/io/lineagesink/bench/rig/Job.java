@@ -1,12 +1,15 @@
 package io.lineagesink.bench.rig;
 
+import io.lineagesink.testkit.Reporter;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
@@ -71,11 +74,46 @@ public final class Job implements AutoCloseable {
     await("commit its rows", () -> warehouse.metastore().awaitRows(rows, POLL_MILLIS));
   }
 
+  /** Returns once the tables from {@code first} on hold theirs, of whole rounds of rows. */
+  public void awaitCommits(int first) throws Exception {
+    int tables = warehouse.workload().tables();
+    long each = feed.get().released() / tables;
+    await(
+        "commit the rows of some tables",
+        () -> {
+          Thread.sleep(20);
+          return IntStream.range(first, tables)
+              .allMatch(table -> warehouse.metastore().rows(Workload.name(table)) >= each);
+        });
+  }
+
+  /** {@return whether the tables come to hold all rows written so far within this time} */
+  public boolean commitsWithin(Duration time) throws InterruptedException {
+    return warehouse.metastore().awaitRows(feed.get().released(), time.toMillis());
+  }
+
+  /** Returns once the sink has also proven those commits, for which no checkpoint waits. */
+  public void awaitRest() throws Exception {
+    awaitCommits();
+    if (contender == Contender.LINEAGE) {
+      await("prove its commits", this::nothingIsPending);
+    }
+  }
+
+  private boolean nothingIsPending() throws InterruptedException {
+    Thread.sleep(1);
+    return Reporter.all(id).entrySet().stream()
+        .anyMatch(
+            gauge ->
+                gauge.getKey().endsWith(".lineage.pendingCommits")
+                    && Reporter.value(gauge.getValue()) == 0);
+  }
+
   /** {@return the checkpoint in which a few more rows for every table were committed} */
   public long commitRound() throws Exception {
     write(warehouse.workload().rowsPerRound());
     long checkpoint = checkpoint();
-    awaitCommits();
+    awaitRest();
     return checkpoint;
   }
 
@@ -96,16 +134,33 @@ public final class Job implements AutoCloseable {
     return savepoint;
   }
 
-  /** {@return the time from submitting the job anew until the pending rows are committed} */
-  public Duration resume(String savepoint) throws Exception {
+  /**
+   * The times from a job's submission.
+   *
+   * @param flowing until every task runs, and the source has emitted new rows
+   * @param checkpointed until a checkpoint that holds those is complete
+   * @param committed until the savepoint's pending rows are in the tables
+   */
+  public record Resumed(Duration flowing, Duration checkpointed, Duration committed) {}
+
+  /** {@return how long the job takes to go on from the savepoint, with a round of new rows} */
+  public Resumed resume(String savepoint) throws Exception {
     JobGraph graph = graph();
     graph.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(savepoint, false));
+    CompletableFuture<Long> committedAt = warehouse.metastore().reaches(feed.get().released());
     meter().reset();
     long start = System.currentTimeMillis();
     submit(graph);
-    awaitCommits();
     await("start", this::allTasksRun);
-    return Duration.ofMillis(warehouse.lastCommitMillis(0) - start);
+    write(warehouse.workload().rowsPerRound());
+    long flowing = System.currentTimeMillis() - start;
+    checkpoint();
+    long checkpointed = System.currentTimeMillis() - start;
+    awaitCommits();
+    return new Resumed(
+        Duration.ofMillis(flowing),
+        Duration.ofMillis(checkpointed),
+        Duration.ofMillis(committedAt.get() - start));
   }
 
   @Override
@@ -122,8 +177,9 @@ public final class Job implements AutoCloseable {
     Workload workload = warehouse.workload();
     StreamExecutionEnvironment env = rig.newEnvironment(workload.parallelism());
     contender.attach(
-        env.addSource(
-                new Feed.Source(feed, workload.shape(), feed.get().released()),
+        env.fromSource(
+                new RowSource(feed, workload.shape(), feed.get().released()),
+                WatermarkStrategy.noWatermarks(),
                 "rows",
                 InternalTypeInfo.of(FlinkSchemaUtil.convert(workload.shape().schema())))
             .uid("rows"),

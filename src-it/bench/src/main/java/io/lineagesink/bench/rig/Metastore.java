@@ -1,8 +1,11 @@
 package io.lineagesink.bench.rig;
 
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
@@ -17,6 +20,7 @@ final class Metastore {
 
   private final Path root;
   private final Map<TableIdentifier, Entry> entries = new ConcurrentHashMap<>();
+  private final Map<Long, CompletableFuture<Long>> watched = new HashMap<>();
   private long rows;
 
   Metastore(Path root) {
@@ -47,7 +51,23 @@ final class Metastore {
     long grewAt = tableRows > old.rows() ? System.currentTimeMillis() : old.grewAtMillis();
     entries.put(table, new Entry(location, tableRows, grewAt));
     rows += tableRows - old.rows();
+    for (long count : List.copyOf(watched.keySet())) {
+      if (rows >= count) {
+        Objects.requireNonNull(watched.remove(count)).complete(grewAt);
+      }
+    }
     notifyAll();
+  }
+
+  /**
+   * {@return the wall-clock time at which the tables, which hold fewer now, reach this many rows}
+   */
+  synchronized CompletableFuture<Long> reaches(long count) {
+    return watched.computeIfAbsent(count, unused -> new CompletableFuture<>());
+  }
+
+  long rows(TableIdentifier table) {
+    return Objects.requireNonNull(entries.get(table)).rows();
   }
 
   /** Waits up to {@code millis} for the tables to hold this many rows, and says if they do. */

@@ -17,6 +17,7 @@ public final class Meter {
   private final AtomicLongArray counts = new AtomicLongArray(SIDES * KINDS);
   private final AtomicInteger atCatalog = new AtomicInteger();
   private final AtomicLong rejected = new AtomicLong();
+  private final AtomicLong manifestBytes = new AtomicLong();
   private volatile Function<Request, Duration> delay = request -> Duration.ZERO;
   private volatile int catalogLimit = Integer.MAX_VALUE;
 
@@ -36,6 +37,7 @@ public final class Meter {
       counts.set(i, 0);
     }
     rejected.set(0);
+    manifestBytes.set(0);
   }
 
   /** {@return the requests of one kind, from both sides} */
@@ -62,6 +64,11 @@ public final class Meter {
     return rejected.get();
   }
 
+  /** {@return the size of all manifests that were written, whether or not they were committed} */
+  public long manifestBytes() {
+    return manifestBytes.get();
+  }
+
   /** Waits out the requests that follow a commit, such as its clean-up. */
   public void awaitQuiet() throws InterruptedException {
     long before;
@@ -71,8 +78,9 @@ public final class Meter {
     } while (count() != before);
   }
 
-  void serve(Kind kind, String path) {
-    Request request = new Request(kind, Side.ofThisThread(), path);
+  void serve(Kind kind, String path, long bytes) {
+    Request request = new Request(kind, Side.ofThisThread(), path, bytes);
+    manifestBytes.addAndGet(request.manifestBytes());
     counts.incrementAndGet(index(request.side(), kind));
     if (!kind.atCatalog()) {
       pause(request);

@@ -84,7 +84,7 @@ final class MeteredCatalog extends BaseMetastoreCatalog {
   private void request(Kind kind, TableIdentifier table) {
     connections.acquireUninterruptibly();
     try {
-      loader.meter().get().serve(kind, metastore.directory(table));
+      loader.meter().get().serve(kind, metastore.directory(table), 0);
     } finally {
       connections.release();
     }

@@ -61,10 +61,14 @@ final class MeteredFileIO implements FileIO {
   }
 
   private void request(Kind kind, String location) {
+    request(kind, location, 0);
+  }
+
+  private void request(Kind kind, String location, long bytes) {
     if (location.startsWith("/metadata/", location.lastIndexOf('/') - "/metadata".length())) {
-      meter.get().serve(kind, location);
+      meter.get().serve(kind, location, bytes);
     } else if (kind == Kind.EXISTS) {
-      meter.get().serve(Kind.DATA_CHECK, location);
+      meter.get().serve(Kind.DATA_CHECK, location, 0);
     }
   }
 
@@ -168,7 +172,7 @@ final class MeteredFileIO implements FileIO {
     public void close() throws IOException {
       if (!closed) {
         closed = true;
-        request(Kind.CREATE, location);
+        request(Kind.CREATE, location, bytes.size());
         Path path = Path.of(location);
         Path directory = Objects.requireNonNull(path.getParent());
         if (!Files.isDirectory(directory)) {

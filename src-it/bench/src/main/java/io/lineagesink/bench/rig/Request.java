@@ -2,8 +2,13 @@ package io.lineagesink.bench.rig;
 
 import java.util.regex.Pattern;
 
-/** One round trip to the catalog or the file store, about the table or file at {@code path}. */
-public record Request(Kind kind, Side side, String path) {
+/** One round trip about the table or file at {@code path}, which uploads this many bytes. */
+public record Request(Kind kind, Side side, String path, long bytes) {
+  /** {@return the size of the manifest that it uploads, or 0} */
+  public long manifestBytes() {
+    return path.endsWith(".avro") && !path.contains("/snap-") ? bytes : 0;
+  }
+
   /** What is asked. */
   public enum Kind {
     LOAD,
@@ -23,7 +28,7 @@ public record Request(Kind kind, Side side, String path) {
 
   /** Who asks. */
   public enum Side {
-    /** The tasks up to and including the writers, which are the same code in both sinks. */
+    /** The tasks up to and including the writers. */
     WRITER,
     /** Everything after the writers, with the thread pools that it uses. */
     COMMITTER;

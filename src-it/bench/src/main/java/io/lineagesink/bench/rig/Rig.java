@@ -18,16 +18,35 @@ public final class Rig implements AutoCloseable {
   private final Path root;
   private final Cluster cluster;
 
-  /** Starts the cluster. */
-  public Rig() throws Exception {
+  /** Starts a cluster with room for two jobs of this parallelism. */
+  public Rig(int parallelism) throws IOException {
     root = Files.createTempDirectory("lineage-bench");
-    // As in production: the kit's own default would keep a soak's checkpoints in memory.
-    cluster = Cluster.start(Map.of("execution.checkpointing.num-retained", "1"));
+    // Each shuffle needs buffers for every pair of subtasks.
+    String network = Math.max(128, parallelism * parallelism * 3 / 2) + "m";
+    cluster =
+        Cluster.start(
+            Map.of(
+                "taskmanager.numberOfTaskSlots",
+                Integer.toString(2 * parallelism),
+                "taskmanager.memory.network.min",
+                network,
+                "taskmanager.memory.network.max",
+                network,
+                // The kit would keep every checkpoint and metric, in the heap that is measured.
+                "execution.checkpointing.num-retained",
+                "1",
+                "metrics.reporter.test.filter.includes",
+                "*:pendingCommits"));
   }
 
   /** {@return a running job that writes the workload to new tables} */
   public Job start(Contender contender, Workload workload) throws Exception {
-    return new Job(this, contender, new MeteredTables(newDirectory(), workload));
+    return new Job(this, contender, newTables(workload));
+  }
+
+  /** {@return new, empty tables of the workload} */
+  public MeteredTables newTables(Workload workload) throws IOException {
+    return new MeteredTables(newDirectory(), workload);
   }
 
   MiniCluster flink() {

@@ -16,7 +16,8 @@ public record Workload(
     Shape shape,
     PartitionSpec spec,
     Map<String, String> properties,
-    CatalogKind catalog)
+    CatalogKind catalog,
+    Map<String, String> lineageOptions)
     implements Serializable {
 
   /** Which of the two sinks is used. */
@@ -35,15 +36,25 @@ public record Workload(
     return of(Api.DYNAMIC, tables, parallelism, shape);
   }
 
+  /** {@return one table that gets a file for each row: in Parquet, for its column statistics} */
+  public static Workload filePerRow() {
+    // Each open file has a buffer of the size of a page.
+    return single(2, Shape.NARROW)
+        .with(TableProperties.PARQUET_PAGE_SIZE_BYTES, "1024")
+        .hashedBy(spec -> spec.identity("id"));
+  }
+
   private static Workload of(Api api, int tables, int parallelism, Shape shape) {
     PartitionSpec spec = PartitionSpec.unpartitioned();
-    return new Workload(api, tables, parallelism, shape, spec, Map.of(), CatalogKind.METASTORE);
+    return new Workload(
+        api, tables, parallelism, shape, spec, Map.of(), CatalogKind.METASTORE, Map.of());
   }
 
   /** {@return this workload, partitioned and with hash distribution} */
   public Workload hashedBy(UnaryOperator<PartitionSpec.Builder> fields) {
     PartitionSpec newSpec = fields.apply(PartitionSpec.builderFor(shape.schema())).build();
-    return new Workload(api, tables, parallelism, shape, newSpec, properties, catalog)
+    return new Workload(
+            api, tables, parallelism, shape, newSpec, properties, catalog, lineageOptions)
         .with(TableProperties.WRITE_DISTRIBUTION_MODE, "hash");
   }
 
@@ -56,12 +67,17 @@ public record Workload(
   public Workload with(String key, String value) {
     Map<String, String> more = new HashMap<>(properties);
     more.put(key, value);
-    return new Workload(api, tables, parallelism, shape, spec, more, catalog);
+    return new Workload(api, tables, parallelism, shape, spec, more, catalog, lineageOptions);
   }
 
   /** {@return this workload on another kind of catalog} */
   public Workload on(CatalogKind kind) {
-    return new Workload(api, tables, parallelism, shape, spec, properties, kind);
+    return new Workload(api, tables, parallelism, shape, spec, properties, kind, lineageOptions);
+  }
+
+  /** {@return this workload with these options, which only our sink is given} */
+  public Workload withLineageOptions(Map<String, String> options) {
+    return new Workload(api, tables, parallelism, shape, spec, properties, catalog, options);
   }
 
   /** {@return the fewest rows with which every source subtask sends one to every table} */
