@@ -151,11 +151,11 @@
             </dependencies>
             <configuration>
               <targetClasses>
-                <param>io.lineagesink.internal.lineage.*</param>
+                <param>io.lineagesink.internal.protocol.*</param>
                 <param>io.lineagesink.internal.commit.*</param>
               </targetClasses>
               <targetTests>
-                <param>io.lineagesink.internal.lineage.*</param>
+                <param>io.lineagesink.internal.protocol.*</param>
                 <param>io.lineagesink.internal.commit.*</param>
                 <param>io.lineagesink.internal.operator.*</param>
               </targetTests>

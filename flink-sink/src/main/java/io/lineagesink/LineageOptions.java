@@ -1,7 +1,7 @@
 package io.lineagesink;
 
-import io.lineagesink.internal.lineage.AbandonConsent;
-import io.lineagesink.internal.lineage.RewindConsent;
+import io.lineagesink.internal.protocol.AbandonConsent;
+import io.lineagesink.internal.protocol.RewindConsent;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;

@@ -3,7 +3,7 @@ package io.lineagesink;
 import static java.util.Objects.requireNonNull;
 
 import io.lineagesink.api.CommitListener;
-import io.lineagesink.internal.lineage.Summary;
+import io.lineagesink.internal.protocol.Summary;
 import io.lineagesink.internal.stock.JobChecks;
 import io.lineagesink.internal.stock.SinkSettings;
 import java.math.BigDecimal;

@@ -1,9 +1,9 @@
 package io.lineagesink;
 
 import io.lineagesink.internal.commit.CommitSettings;
-import io.lineagesink.internal.lineage.AbandonConsent;
-import io.lineagesink.internal.lineage.RewindConsent;
-import io.lineagesink.internal.lineage.Text;
+import io.lineagesink.internal.protocol.AbandonConsent;
+import io.lineagesink.internal.protocol.RewindConsent;
+import io.lineagesink.internal.protocol.Text;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -13,17 +13,16 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.iceberg.PendingUpdate;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ArchitectureTest {
   private static final String ROOT = "io.lineagesink";
-  private static final String LINEAGE = ROOT + ".internal.lineage";
+  private static final String LINEAGE = ROOT + ".internal.protocol";
   private static final String COMMIT = ROOT + ".internal.commit";
   private static final String STOCK = ROOT + ".internal.stock";
   private static final JavaClasses LIBRARY =
@@ -31,17 +30,25 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages(ROOT);
 
+  /** Each may import only itself and those before it. */
+  static List<String> layers() {
+    return List.of(
+        "api",
+        "internal.protocol",
+        "internal.format",
+        "internal.table",
+        "internal.commit",
+        "internal.operator",
+        "internal.stock");
+  }
+
   @ParameterizedTest
-  @CsvSource({
-    "api, api",
-    "internal.lineage, internal.lineage",
-    "internal.commit, internal.commit internal.lineage api",
-    "internal.operator, internal.operator internal.commit internal.lineage api",
-    "internal.stock, internal.stock internal.operator internal.commit internal.lineage api"
-  })
-  void importsFlowOneWay(String from, String allowed) {
+  @MethodSource("layers")
+  void importsFlowOneWay(String from) {
     String[] packages =
-        Stream.of(allowed.split(" ", -1)).map(name -> ROOT + "." + name).toArray(String[]::new);
+        layers().subList(0, layers().indexOf(from) + 1).stream()
+            .map(name -> ROOT + "." + name)
+            .toArray(String[]::new);
     noClasses()
         .that()
         .resideInAPackage(ROOT + "." + from)

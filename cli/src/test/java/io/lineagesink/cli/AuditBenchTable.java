@@ -3,7 +3,7 @@ package io.lineagesink.cli;
 import io.lineagesink.cli.internal.audit.Workers;
 import io.lineagesink.cli.internal.output.Terminal;
 import io.lineagesink.cli.internal.writers.Snapshots;
-import io.lineagesink.internal.lineage.Summary;
+import io.lineagesink.internal.protocol.Summary;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -3,7 +3,7 @@ package io.lineagesink.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.lineagesink.internal.lineage.Summary;
+import io.lineagesink.internal.protocol.Summary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

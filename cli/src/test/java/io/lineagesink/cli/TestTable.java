@@ -1,14 +1,14 @@
 package io.lineagesink.cli;
 
-import io.lineagesink.internal.lineage.Evidence;
-import io.lineagesink.internal.lineage.Lineage;
-import io.lineagesink.internal.lineage.Receipt;
-import io.lineagesink.internal.lineage.ReceiptCodec;
-import io.lineagesink.internal.lineage.Receipts;
-import io.lineagesink.internal.lineage.Run;
-import io.lineagesink.internal.lineage.Stamp;
-import io.lineagesink.internal.lineage.Summary;
-import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.protocol.Evidence;
+import io.lineagesink.internal.protocol.Lineage;
+import io.lineagesink.internal.protocol.Receipt;
+import io.lineagesink.internal.protocol.ReceiptCodec;
+import io.lineagesink.internal.protocol.Receipts;
+import io.lineagesink.internal.protocol.Run;
+import io.lineagesink.internal.protocol.Stamp;
+import io.lineagesink.internal.protocol.Summary;
+import io.lineagesink.internal.protocol.Target;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

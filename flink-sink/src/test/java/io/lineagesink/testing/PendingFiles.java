@@ -1,6 +1,6 @@
 package io.lineagesink.testing;
 
-import io.lineagesink.internal.lineage.PendingFile;
+import io.lineagesink.internal.protocol.PendingFile;
 import java.util.List;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;

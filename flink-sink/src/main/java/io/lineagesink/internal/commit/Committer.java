@@ -1,15 +1,15 @@
 package io.lineagesink.internal.commit;
 
 import io.lineagesink.api.CommitTimeoutException;
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Decision;
-import io.lineagesink.internal.lineage.Ledger;
-import io.lineagesink.internal.lineage.Lineage;
-import io.lineagesink.internal.lineage.Receipts;
-import io.lineagesink.internal.lineage.RewindConsent;
-import io.lineagesink.internal.lineage.Run;
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.lineage.TargetState;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Decision;
+import io.lineagesink.internal.protocol.Ledger;
+import io.lineagesink.internal.protocol.Lineage;
+import io.lineagesink.internal.protocol.Receipts;
+import io.lineagesink.internal.protocol.RewindConsent;
+import io.lineagesink.internal.protocol.Run;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.TargetState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

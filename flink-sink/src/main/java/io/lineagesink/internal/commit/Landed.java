@@ -1,6 +1,6 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.protocol.Committable;
 import java.time.Duration;
 import javax.annotation.Nullable;
 

@@ -1,7 +1,7 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.PendingFile;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.PendingFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

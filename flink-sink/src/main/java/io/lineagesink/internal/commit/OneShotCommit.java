@@ -1,10 +1,11 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Ancestry;
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Decision;
-import io.lineagesink.internal.lineage.Receipts;
-import io.lineagesink.internal.lineage.Summary;
+import io.lineagesink.internal.protocol.Ancestry;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Decision;
+import io.lineagesink.internal.protocol.Receipts;
+import io.lineagesink.internal.protocol.Summary;
+import io.lineagesink.internal.table.IcebergFiles;
 import java.util.List;
 import java.util.Objects;
 import javax.annotation.Nullable;

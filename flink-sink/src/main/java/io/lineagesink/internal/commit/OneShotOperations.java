@@ -1,8 +1,9 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Receipt;
-import io.lineagesink.internal.lineage.ReceiptCodec;
-import io.lineagesink.internal.lineage.Receipts;
+import io.lineagesink.internal.protocol.Receipt;
+import io.lineagesink.internal.protocol.ReceiptCodec;
+import io.lineagesink.internal.protocol.Receipts;
+import io.lineagesink.internal.table.ForwardingOperations;
 import java.util.Map;
 import java.util.function.Function;
 import javax.annotation.Nullable;

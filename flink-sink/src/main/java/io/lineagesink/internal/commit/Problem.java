@@ -1,9 +1,9 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Evidence;
-import io.lineagesink.internal.lineage.TargetState;
-import io.lineagesink.internal.lineage.Verdict;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Evidence;
+import io.lineagesink.internal.protocol.TargetState;
+import io.lineagesink.internal.protocol.Verdict;
 import java.util.List;
 import javax.annotation.Nullable;
 

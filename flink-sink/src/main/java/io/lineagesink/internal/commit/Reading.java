@@ -1,7 +1,7 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Evidence;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Evidence;
 import java.util.List;
 
 /** The result of comparing one version of a table with a target's state. */

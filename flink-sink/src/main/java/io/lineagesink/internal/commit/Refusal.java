@@ -1,15 +1,15 @@
 package io.lineagesink.internal.commit;
 
 import io.lineagesink.api.CommitRefusedException;
-import io.lineagesink.internal.lineage.AbandonConsent;
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Head;
-import io.lineagesink.internal.lineage.Ledger;
-import io.lineagesink.internal.lineage.PendingFile;
-import io.lineagesink.internal.lineage.RewindConsent;
-import io.lineagesink.internal.lineage.Run;
-import io.lineagesink.internal.lineage.Stamp;
-import io.lineagesink.internal.lineage.Text;
+import io.lineagesink.internal.protocol.AbandonConsent;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Head;
+import io.lineagesink.internal.protocol.Ledger;
+import io.lineagesink.internal.protocol.PendingFile;
+import io.lineagesink.internal.protocol.RewindConsent;
+import io.lineagesink.internal.protocol.Run;
+import io.lineagesink.internal.protocol.Stamp;
+import io.lineagesink.internal.protocol.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

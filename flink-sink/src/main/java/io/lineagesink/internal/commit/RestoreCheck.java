@@ -1,13 +1,13 @@
 package io.lineagesink.internal.commit;
 
 import io.lineagesink.api.CommitRefusedException;
-import io.lineagesink.internal.lineage.AbandonConsent;
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Ledger;
-import io.lineagesink.internal.lineage.RewindConsent;
-import io.lineagesink.internal.lineage.Run;
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.lineage.TargetState;
+import io.lineagesink.internal.protocol.AbandonConsent;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Ledger;
+import io.lineagesink.internal.protocol.RewindConsent;
+import io.lineagesink.internal.protocol.Run;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.TargetState;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;

@@ -1,7 +1,8 @@
 package io.lineagesink.internal.commit;
 
 import io.lineagesink.api.CommitTimeoutException;
-import io.lineagesink.internal.lineage.Text;
+import io.lineagesink.internal.protocol.Text;
+import io.lineagesink.internal.table.Redacted;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

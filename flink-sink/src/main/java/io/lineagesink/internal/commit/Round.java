@@ -1,6 +1,6 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Text;
+import io.lineagesink.internal.protocol.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

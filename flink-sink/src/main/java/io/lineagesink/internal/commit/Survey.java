@@ -1,11 +1,11 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Decision;
-import io.lineagesink.internal.lineage.Ledger;
-import io.lineagesink.internal.lineage.Lineage;
-import io.lineagesink.internal.lineage.Run;
-import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Decision;
+import io.lineagesink.internal.protocol.Ledger;
+import io.lineagesink.internal.protocol.Lineage;
+import io.lineagesink.internal.protocol.Run;
+import io.lineagesink.internal.protocol.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

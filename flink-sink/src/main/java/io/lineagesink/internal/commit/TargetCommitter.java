@@ -1,13 +1,13 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.AncestorWalk;
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Decision;
-import io.lineagesink.internal.lineage.Head;
-import io.lineagesink.internal.lineage.Lineage;
-import io.lineagesink.internal.lineage.Stamp;
-import io.lineagesink.internal.lineage.TargetState;
-import io.lineagesink.internal.lineage.Verdict;
+import io.lineagesink.internal.protocol.AncestorWalk;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Decision;
+import io.lineagesink.internal.protocol.Head;
+import io.lineagesink.internal.protocol.Lineage;
+import io.lineagesink.internal.protocol.Stamp;
+import io.lineagesink.internal.protocol.TargetState;
+import io.lineagesink.internal.protocol.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,13 +1,13 @@
 package io.lineagesink.internal.commit;
 
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Decision;
-import io.lineagesink.internal.lineage.Evidence;
-import io.lineagesink.internal.lineage.ExactWay;
-import io.lineagesink.internal.lineage.Lineage;
-import io.lineagesink.internal.lineage.Receipts;
-import io.lineagesink.internal.lineage.TargetState;
-import io.lineagesink.internal.lineage.UnreadableException;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Decision;
+import io.lineagesink.internal.protocol.Evidence;
+import io.lineagesink.internal.protocol.ExactWay;
+import io.lineagesink.internal.protocol.Lineage;
+import io.lineagesink.internal.protocol.Receipts;
+import io.lineagesink.internal.protocol.TargetState;
+import io.lineagesink.internal.protocol.UnreadableException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package io.lineagesink.internal.operator;
 
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.Stamp;
-import io.lineagesink.internal.lineage.TargetState;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Stamp;
+import io.lineagesink.internal.protocol.TargetState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.lineagesink.internal.operator;
 
-import io.lineagesink.internal.lineage.Ledger;
-import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.protocol.Ledger;
+import io.lineagesink.internal.protocol.Target;
 import java.io.Serializable;
 
 /**

@@ -2,7 +2,7 @@ package io.lineagesink.internal.operator;
 
 import io.lineagesink.api.LineageCommit;
 import io.lineagesink.internal.commit.Landed;
-import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.protocol.Committable;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;

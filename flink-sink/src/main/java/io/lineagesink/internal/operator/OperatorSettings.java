@@ -3,7 +3,7 @@ package io.lineagesink.internal.operator;
 import io.lineagesink.api.CommitListener;
 import io.lineagesink.internal.commit.CommitSettings;
 import io.lineagesink.internal.commit.TableSource;
-import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.protocol.Committable;
 import java.io.Serializable;
 import javax.annotation.Nullable;
 

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.lineagesink.api.CommitRefusedException;
 import io.lineagesink.internal.commit.Committer;
-import io.lineagesink.internal.lineage.Ledger;
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.lineage.TargetState;
+import io.lineagesink.internal.format.StateCodec;
+import io.lineagesink.internal.protocol.Ledger;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.TargetState;
+import io.lineagesink.internal.protocol.Written;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.lineagesink.internal.operator;
 
 import io.lineagesink.internal.commit.Landed;
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.lineage.TargetState;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.TargetState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

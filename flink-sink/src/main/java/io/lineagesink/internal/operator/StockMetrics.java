@@ -1,7 +1,7 @@
 package io.lineagesink.internal.operator;
 
 import io.lineagesink.internal.commit.Landed;
-import io.lineagesink.internal.lineage.PendingFile;
+import io.lineagesink.internal.protocol.PendingFile;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;

@@ -1,6 +1,10 @@
 package io.lineagesink.internal.operator;
 
-import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.format.ByteReader;
+import io.lineagesink.internal.format.ByteWriter;
+import io.lineagesink.internal.format.FileCodec;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.Written;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.flink.core.io.SimpleVersionedSerializer;

@@ -1,6 +1,6 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.protocol.Written;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

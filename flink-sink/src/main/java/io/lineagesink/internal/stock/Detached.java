@@ -1,7 +1,7 @@
 package io.lineagesink.internal.stock;
 
 import io.lineagesink.api.CommitTimeoutException;
-import io.lineagesink.internal.commit.Redacted;
+import io.lineagesink.internal.table.Redacted;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.concurrent.Callable;

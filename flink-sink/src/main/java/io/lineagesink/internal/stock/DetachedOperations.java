@@ -1,6 +1,6 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.commit.ForwardingOperations;
+import io.lineagesink.internal.table.ForwardingOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;

@@ -1,7 +1,7 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.Written;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;

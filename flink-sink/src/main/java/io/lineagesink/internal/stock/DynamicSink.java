@@ -1,7 +1,7 @@
 package io.lineagesink.internal.stock;
 
 import io.lineagesink.internal.operator.OperatorSettings;
-import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.protocol.Written;
 import java.util.List;
 import java.util.Set;
 import javax.annotation.Nullable;

@@ -1,6 +1,6 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.lineage.Text;
+import io.lineagesink.internal.protocol.Text;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;

@@ -1,8 +1,8 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.commit.IcebergFiles;
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.Written;
+import io.lineagesink.internal.table.IcebergFiles;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.stream.Stream;

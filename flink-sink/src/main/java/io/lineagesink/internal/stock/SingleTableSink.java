@@ -2,10 +2,10 @@ package io.lineagesink.internal.stock;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lineagesink.internal.lineage.Target;
 import io.lineagesink.internal.operator.FixedTarget;
 import io.lineagesink.internal.operator.OperatorSettings;
-import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.Written;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.UnaryOperator;

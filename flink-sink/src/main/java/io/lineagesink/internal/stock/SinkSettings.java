@@ -2,9 +2,9 @@ package io.lineagesink.internal.stock;
 
 import io.lineagesink.api.CommitListener;
 import io.lineagesink.internal.commit.CommitSettings;
-import io.lineagesink.internal.lineage.Committable;
 import io.lineagesink.internal.operator.FixedTarget;
 import io.lineagesink.internal.operator.OperatorSettings;
+import io.lineagesink.internal.protocol.Committable;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.flink.configuration.ReadableConfig;

@@ -1,7 +1,7 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.lineage.PendingFile;
-import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.protocol.PendingFile;
+import io.lineagesink.internal.protocol.Written;
 import java.util.List;
 import java.util.TreeMap;
 import org.apache.flink.api.common.typeinfo.Types;

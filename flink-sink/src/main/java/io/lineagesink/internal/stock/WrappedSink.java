@@ -2,8 +2,8 @@ package io.lineagesink.internal.stock;
 
 import io.lineagesink.internal.operator.LineageOperator;
 import io.lineagesink.internal.operator.OperatorSettings;
-import io.lineagesink.internal.operator.Written;
 import io.lineagesink.internal.operator.WrittenSerializer;
+import io.lineagesink.internal.protocol.Written;
 import java.io.IOException;
 import javax.annotation.Nullable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

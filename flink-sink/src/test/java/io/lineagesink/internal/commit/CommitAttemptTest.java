@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.lineagesink.api.CommitTimeoutException;
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.PendingFile;
-import io.lineagesink.internal.lineage.Target;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.PendingFile;
+import io.lineagesink.internal.protocol.Target;
 import io.lineagesink.testing.CapturedLog;
 import io.lineagesink.testing.ManualMachine;
 import io.lineagesink.testing.MemoryCatalog;

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lineagesink.internal.lineage.Committable;
-import io.lineagesink.internal.lineage.PendingFile;
-import io.lineagesink.internal.lineage.Receipts;
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.lineage.TargetState;
 import io.lineagesink.internal.operator.FixedTarget;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.PendingFile;
+import io.lineagesink.internal.protocol.Receipts;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.TargetState;
 import io.lineagesink.testing.CapturedLog;
 import io.lineagesink.testing.ManualMachine;
 import io.lineagesink.testing.PendingFiles;

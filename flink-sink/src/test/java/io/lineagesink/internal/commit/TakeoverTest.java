@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.lineagesink.internal.lineage.PendingFile;
 import io.lineagesink.internal.operator.FixedTarget;
+import io.lineagesink.internal.protocol.PendingFile;
 import io.lineagesink.testing.CapturedLog;
 import io.lineagesink.testing.MemoryCatalog;
 import io.lineagesink.testing.TestSink;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lineagesink.api.CommitRefusedException;
-import io.lineagesink.internal.lineage.Committable;
+import io.lineagesink.internal.protocol.Committable;
 import io.lineagesink.testing.MemoryCatalog;
 import io.lineagesink.testing.PendingFiles;
 import io.lineagesink.testing.ScriptedNetwork;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import io.lineagesink.internal.commit.IcebergFiles;
+import io.lineagesink.internal.table.IcebergFiles;
 import io.lineagesink.testing.Blueprint;
 import java.nio.file.Path;
 import java.util.HashMap;

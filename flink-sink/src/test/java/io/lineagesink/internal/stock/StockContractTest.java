@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.lineagesink.internal.commit.IcebergFiles;
-import io.lineagesink.internal.lineage.Target;
-import io.lineagesink.internal.operator.Written;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.Written;
+import io.lineagesink.internal.table.IcebergFiles;
 import io.lineagesink.testing.Blueprint;
 import java.io.IOException;
 import java.lang.reflect.Proxy;

@@ -1,7 +1,7 @@
 package io.lineagesink.cli.internal.audit;
 
 import io.lineagesink.cli.internal.catalog.Branch;
-import io.lineagesink.internal.lineage.Ancestry;
+import io.lineagesink.internal.protocol.Ancestry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package io.lineagesink.cli.internal.catalog;
 
 import io.lineagesink.cli.internal.output.ToolException;
-import io.lineagesink.internal.lineage.Ancestry;
+import io.lineagesink.internal.protocol.Ancestry;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

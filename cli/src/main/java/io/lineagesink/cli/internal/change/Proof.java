@@ -7,7 +7,7 @@ import io.lineagesink.cli.internal.audit.Workers;
 import io.lineagesink.cli.internal.catalog.Branch;
 import io.lineagesink.cli.internal.output.Words;
 import io.lineagesink.cli.internal.writers.Snapshots;
-import io.lineagesink.internal.lineage.Ancestry;
+import io.lineagesink.internal.protocol.Ancestry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

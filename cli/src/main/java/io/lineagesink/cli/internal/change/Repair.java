@@ -10,7 +10,7 @@ import io.lineagesink.cli.internal.catalog.Branch;
 import io.lineagesink.cli.internal.output.Report;
 import io.lineagesink.cli.internal.output.Terminal;
 import io.lineagesink.cli.internal.output.Words;
-import io.lineagesink.internal.lineage.Ancestry;
+import io.lineagesink.internal.protocol.Ancestry;
 import java.util.List;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.TableMetadata;

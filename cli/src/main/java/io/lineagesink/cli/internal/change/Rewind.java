@@ -9,7 +9,7 @@ import io.lineagesink.cli.internal.output.Words;
 import io.lineagesink.cli.internal.writers.Commit;
 import io.lineagesink.cli.internal.writers.Lineages;
 import io.lineagesink.cli.internal.writers.Snapshots;
-import io.lineagesink.internal.lineage.Ancestry;
+import io.lineagesink.internal.protocol.Ancestry;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

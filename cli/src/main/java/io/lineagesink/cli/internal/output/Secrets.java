@@ -1,6 +1,6 @@
 package io.lineagesink.cli.internal.output;
 
-import io.lineagesink.internal.lineage.Credentials;
+import io.lineagesink.internal.protocol.Credentials;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.TreeSet;

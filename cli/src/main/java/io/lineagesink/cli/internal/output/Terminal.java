@@ -1,6 +1,6 @@
 package io.lineagesink.cli.internal.output;
 
-import io.lineagesink.internal.lineage.Credentials;
+import io.lineagesink.internal.protocol.Credentials;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.HexFormat;

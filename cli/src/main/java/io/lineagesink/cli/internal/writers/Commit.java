@@ -2,9 +2,9 @@ package io.lineagesink.cli.internal.writers;
 
 import io.lineagesink.cli.internal.output.Grid;
 import io.lineagesink.cli.internal.output.Words;
-import io.lineagesink.internal.lineage.Stamp;
-import io.lineagesink.internal.lineage.Summary;
-import io.lineagesink.internal.lineage.UnreadableException;
+import io.lineagesink.internal.protocol.Stamp;
+import io.lineagesink.internal.protocol.Summary;
+import io.lineagesink.internal.protocol.UnreadableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

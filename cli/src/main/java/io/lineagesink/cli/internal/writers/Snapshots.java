@@ -1,6 +1,6 @@
 package io.lineagesink.cli.internal.writers;
 
-import io.lineagesink.internal.lineage.Summary;
+import io.lineagesink.internal.protocol.Summary;
 import java.util.Objects;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DataOperations;

@@ -2,7 +2,7 @@ package io.lineagesink.cli.internal.writers;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lineagesink.internal.lineage.Summary;
+import io.lineagesink.internal.protocol.Summary;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,0 +1,2 @@
+/** The codecs of state, receipts and files. Not a public interface. */
+package io.lineagesink.internal.format;

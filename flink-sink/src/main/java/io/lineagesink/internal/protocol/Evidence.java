@@ -1,0 +1,68 @@
+package io.lineagesink.internal.protocol;
+
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+
+/** All that one version of a table's metadata says about one lineage's commits to a target. */
+public record Evidence(Head head, @Nullable Receipt receipt) {
+
+  /**
+   * Reads the receipt and walks the branch.
+   *
+   * @throws UnreadableException if the lineage's receipt or summary is damaged
+   */
+  public static Evidence read(TableMetadata metadata, Lineage lineage, Target target) {
+    Receipt receipt = Receipts.find(metadata, lineage, target);
+    return new Evidence(new AncestorWalk(metadata, lineage, target, receipt).head(), receipt);
+  }
+
+  /** The highest epoch that ever committed to the target. */
+  public int highestEpoch() {
+    return Math.max(
+        receipt == null ? 0 : receipt.highestEpoch(), head instanceof Head.At at ? at.epoch() : 0);
+  }
+
+  /** The receipt's run list, and the head. Without a receipt, only the head's run is known. */
+  RunList runs() {
+    RunList listed =
+        receipt != null ? receipt.runs() : new RunList(List.of(), head instanceof Head.At);
+    return head instanceof Head.At at && !listed.holds(at.stamp())
+        ? listed.with(at.stamp())
+        : listed;
+  }
+
+  /** Whether the committable has been in the table, even if a rollback has taken it out since. */
+  public boolean everCommitted(Committable committable) {
+    return runs().holds(committable.stamp());
+  }
+
+  /** The summary for a commit on top of this head, whose watermark it never falls behind. */
+  public Summary summaryFor(Committable committable, int epoch) {
+    // An unknown head is one of the receipt's ancestors, so its watermark is no later than that.
+    Head newest = head == Head.Absent.UNKNOWN && receipt != null ? receipt.head() : head;
+    Long previous = newest instanceof Head.At at ? at.watermark() : null;
+    return new Summary(
+        committable.lineage(),
+        committable.target(),
+        epoch,
+        committable.stamp(),
+        Watermarks.later(committable.watermark(), previous));
+  }
+
+  /** The receipt that goes with that commit's snapshot. */
+  public Receipt receiptFor(Summary summary, Snapshot snapshot, String tableUuid, Run run) {
+    Head.At next = summary.headAt(snapshot).from(Head.Source.RECEIPT);
+    Position first = receipt == null ? null : receipt.first();
+    return new Receipt(
+        summary.lineage(),
+        summary.target(),
+        tableUuid,
+        run.checkpointed(),
+        next,
+        head == Head.Absent.NONE ? next.position() : first,
+        Math.max(highestEpoch(), summary.epoch()),
+        runs().with(summary.stamp()));
+  }
+}

@@ -1,0 +1,61 @@
+package io.lineagesink.internal.protocol;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+
+/**
+ * All that a manifest will say about one written file. It is kept in state, and not in a temporary
+ * manifest, which orphan cleanup could remove.
+ *
+ * @param partition the partition values, among which there may be nulls
+ */
+public record PendingFile(
+    FileContent content,
+    String path,
+    FileFormat format,
+    int specId,
+    List<Object> partition,
+    long rowCount,
+    long sizeInBytes,
+    Columns columns,
+    @Nullable ByteBuffer keyMetadata,
+    @Nullable List<Long> splitOffsets,
+    @Nullable Integer sortOrderId,
+    @Nullable Deletes deletes) {
+
+  /** Statistics by field ID. */
+  public record Columns(
+      @Nullable Map<Integer, Long> sizes,
+      @Nullable Map<Integer, Long> valueCounts,
+      @Nullable Map<Integer, Long> nullCounts,
+      @Nullable Map<Integer, Long> nanCounts,
+      @Nullable Map<Integer, ByteBuffer> lowerBounds,
+      @Nullable Map<Integer, ByteBuffer> upperBounds) {}
+
+  /** What only delete files have. The offset and size are a deletion vector's, within its file. */
+  public record Deletes(
+      @Nullable List<Integer> equalityFieldIds,
+      @Nullable String referencedDataFile,
+      @Nullable Long contentOffset,
+      @Nullable Long contentSize) {}
+
+  public PendingFile {
+    if ((content == FileContent.DATA) != (deletes == null)) {
+      throw new IllegalArgumentException("delete details do not fit a file of " + content);
+    }
+  }
+
+  public boolean isData() {
+    return content == FileContent.DATA;
+  }
+
+  /** The size of this entry's own bytes: deletion vectors share one file. */
+  public long contentSize() {
+    Long part = deletes == null ? null : deletes.contentSize;
+    return part != null ? part : sizeInBytes;
+  }
+}

@@ -1,0 +1,27 @@
+package io.lineagesink.internal.protocol;
+
+import java.util.HexFormat;
+
+/** Renders names that come from users or tables. */
+public final class Text {
+  private Text() {}
+
+  /** Escapes control characters, so that a name cannot forge a log line or drive a terminal. */
+  public static String plain(String text) {
+    StringBuilder plain = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (Character.isISOControl(c)) {
+        plain.append("\\u").append(HexFormat.of().toHexDigits(c));
+      } else {
+        plain.append(c);
+      }
+    }
+    return plain.toString();
+  }
+
+  /** Like {@link #plain}, for text that may be of any length. */
+  public static String excerpt(String text) {
+    return text.length() <= 120 ? plain(text) : plain(text.substring(0, 120)) + "...";
+  }
+}
