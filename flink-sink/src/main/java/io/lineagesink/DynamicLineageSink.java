@@ -11,6 +11,7 @@ import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
 import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
+import org.apache.iceberg.flink.sink.dynamic.FlinkDynamicSinkOptions;
 import org.apache.iceberg.flink.sink.dynamic.TableCreator;
 
 /**
@@ -41,8 +42,8 @@ public final class DynamicLineageSink {
   public static final class Builder<T> extends LineageSinkBuilder<Builder<T>> {
     private final DynamicIcebergSink.Builder<T> stock;
     private DataStream<T> input;
-    private boolean hasGenerator;
-    private TableCreator tableCreator = TableCreator.DEFAULT;
+    @Nullable private DynamicRecordGenerator<T> generator;
+    @Nullable private TableCreator tableCreator;
     @Nullable private CatalogLoader catalogLoader;
     @Nullable private String uidPrefix;
 
@@ -71,7 +72,7 @@ public final class DynamicLineageSink {
     /** Sets the function that gives each element its table, branch, schema and row. Required. */
     public Builder<T> generator(DynamicRecordGenerator<T> generator) {
       stock.generator(requireNonNull(generator, "generator"));
-      hasGenerator = true;
+      this.generator = generator;
       return this;
     }
 
@@ -81,9 +82,10 @@ public final class DynamicLineageSink {
       return this;
     }
 
-    /** Sets how a table that does not exist is created. */
+    /** Sets how a table that does not exist is created. Several subtasks may try at once. */
     public Builder<T> tableCreator(TableCreator creator) {
-      this.tableCreator = requireNonNull(creator, "creator");
+      stock.tableCreator(requireNonNull(creator, "creator"));
+      this.tableCreator = creator;
       return this;
     }
 
@@ -96,40 +98,38 @@ public final class DynamicLineageSink {
       return this;
     }
 
-    /** Lets each subtask change a table at once, instead of passing changes to one per table. */
+    /** Has no effect: each subtask changes a table at once, so that no record overtakes another. */
     public Builder<T> immediateTableUpdate(boolean immediate) {
-      stock.immediateTableUpdate(immediate);
-      return this;
+      return set(FlinkDynamicSinkOptions.IMMEDIATE_TABLE_UPDATE.key(), Boolean.toString(immediate));
     }
 
     /** Drops a table's columns that a record's schema lacks, instead of making them optional. */
     public Builder<T> dropUnusedColumns(boolean drop) {
-      stock.dropUnusedColumns(drop);
-      return this;
+      return set(FlinkDynamicSinkOptions.DROP_UNUSED_COLUMNS.key(), Boolean.toString(drop));
     }
 
-    /** Sets how many tables the generator and the writers keep in their caches. */
+    /** Sets how many tables a subtask caches before it forgets those that are out of use. */
     public Builder<T> cacheMaxSize(int maxSize) {
-      stock.cacheMaxSize(maxSize);
-      return this;
+      return set(FlinkDynamicSinkOptions.CACHE_MAX_SIZE.key(), Integer.toString(maxSize));
     }
 
-    /** Sets how soon, in milliseconds, those caches may load a table again. */
+    /**
+     * Sets after how many milliseconds a cached table is read again, at most once per checkpoint.
+     */
     public Builder<T> cacheRefreshMs(long refreshMs) {
-      stock.cacheRefreshMs(refreshMs);
-      return this;
+      return set(FlinkDynamicSinkOptions.CACHE_REFRESH_MS.key(), Long.toString(refreshMs));
     }
 
     /** Sets how many record schemas are cached for each table. */
     public Builder<T> inputSchemasPerTableCacheMaxSize(int maxSize) {
-      stock.inputSchemasPerTableCacheMaxSize(maxSize);
-      return this;
+      return set(
+          FlinkDynamicSinkOptions.INPUT_SCHEMAS_PER_TABLE_CACHE_MAX_SIZE.key(),
+          Integer.toString(maxSize));
     }
 
     /** Sets whether the case of column names matters when schemas are compared. */
     public Builder<T> caseSensitive(boolean caseSensitive) {
-      stock.caseSensitive(caseSensitive);
-      return this;
+      return set(FlinkDynamicSinkOptions.CASE_SENSITIVE.key(), Boolean.toString(caseSensitive));
     }
 
     /**
@@ -138,7 +138,7 @@ public final class DynamicLineageSink {
      * @throws IllegalArgumentException if an option is invalid, or the checkpoint settings unsafe
      */
     public DataStreamSink<?> append() {
-      if (!hasGenerator) {
+      if (generator == null) {
         throw new IllegalArgumentException("No generator: call generator(..) before append()");
       }
       if (catalogLoader == null) {
@@ -149,7 +149,10 @@ public final class DynamicLineageSink {
       stock
           .flinkConf(settings.flinkConf())
           .snapshotProperties(settings.commit().snapshotProperties());
-      return DynamicSink.append(input, stock, catalogLoader, tableCreator, uidPrefix, settings);
+      return DynamicSink.append(
+          new DynamicSink.Parts<>(input, generator, catalogLoader, tableCreator, uidPrefix),
+          stock,
+          settings);
     }
   }
 }

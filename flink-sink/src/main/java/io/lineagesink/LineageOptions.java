@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
 
 /**
  * The sinks' own options. Each is taken from the builder's {@code set}, else from its {@code
@@ -62,6 +63,16 @@ public final class LineageOptions {
           .defaultValue(1000)
           .withDescription("How many tables get their own metric groups.");
 
+  /**
+   * Each writer's memory for rows and open files. By default, the writers share a quarter of the
+   * heap.
+   */
+  public static final ConfigOption<MemorySize> WRITE_BUFFER_SIZE =
+      ConfigOptions.key("lineage.write.buffer-size")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription("Each writer's memory for rows and open files.");
+
   static final List<ConfigOption<?>> ALL =
       List.of(
           COMMIT_TIMEOUT,
@@ -70,7 +81,8 @@ public final class LineageOptions {
           COMMIT_THREADS,
           ACCEPT_REWIND,
           ABANDON_PENDING,
-          METRICS_MAX_TABLES);
+          METRICS_MAX_TABLES,
+          WRITE_BUFFER_SIZE);
 
   private LineageOptions() {}
 }

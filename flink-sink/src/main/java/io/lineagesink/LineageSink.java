@@ -67,6 +67,7 @@ public final class LineageSink {
     @Nullable private TableLoader tableLoader;
     @Nullable private Table table;
     @Nullable private ResolvedSchema rowSchema;
+    private List<String> keyColumns = List.of();
 
     private Builder(DataStream<?> input, IcebergSink.Builder stock) {
       this.input = requireNonNull(input, "input");
@@ -95,17 +96,15 @@ public final class LineageSink {
       return this;
     }
 
-    /** Gives the rows' schema, where its types are narrower than the table's. */
+    /** Gives the rows' schema, where it has narrower types or fewer columns than the table's. */
     public Builder resolvedSchema(ResolvedSchema schema) {
-      stock.resolvedSchema(schema);
       this.rowSchema = schema;
       return this;
     }
 
     /** Sets how rows are spread over the writers, in place of the table's own setting. */
     public Builder distributionMode(@Nullable DistributionMode mode) {
-      stock.distributionMode(mode);
-      return this;
+      return mode == null ? this : set(FlinkWriteOptions.DISTRIBUTION_MODE.key(), mode.modeName());
     }
 
     /** Sets how range distribution counts the keys. */
@@ -128,6 +127,7 @@ public final class LineageSink {
     /** Sets the columns that identify a row, in place of the table's identifier fields. */
     public Builder equalityFieldColumns(@Nullable List<String> columns) {
       stock.equalityFieldColumns(columns);
+      this.keyColumns = columns == null ? List.of() : columns;
       return this;
     }
 
@@ -184,7 +184,10 @@ public final class LineageSink {
       stock
           .flinkConf(settings.flinkConf())
           .snapshotProperties(settings.commit().snapshotProperties());
-      return SingleTableSink.append(input, stock, tableLoader, table, rowSchema, settings);
+      return SingleTableSink.append(
+          new SingleTableSink.Parts(input, tableLoader, table, rowSchema, keyColumns),
+          stock,
+          settings);
     }
   }
 }

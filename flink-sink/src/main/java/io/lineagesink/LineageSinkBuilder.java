@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.iceberg.flink.FlinkWriteOptions;
@@ -130,6 +131,11 @@ public abstract class LineageSinkBuilder<B extends LineageSinkBuilder<B>> {
     return set(LineageOptions.METRICS_MAX_TABLES.key(), Integer.toString(tables));
   }
 
+  /** Sets {@link LineageOptions#WRITE_BUFFER_SIZE}. */
+  public B writeBufferSize(MemorySize size) {
+    return set(LineageOptions.WRITE_BUFFER_SIZE.key(), size.toString());
+  }
+
   /** Sets the listener that hears of each commit, at least once. */
   public B commitListener(CommitListener commitListener) {
     this.listener = requireNonNull(commitListener, "commitListener");
@@ -153,6 +159,7 @@ public abstract class LineageSinkBuilder<B extends LineageSinkBuilder<B>> {
         listener == null ? null : input.getExecutionEnvironment().clean(listener),
         options.maxMetricTables(),
         new HashMap<>(writeOptions),
-        flinkConf);
+        flinkConf,
+        options.bufferSize());
   }
 }

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.util.TimeUtils;
 import org.slf4j.Logger;
@@ -100,6 +101,21 @@ final class OptionValues {
 
   int maxMetricTables() {
     return count(LineageOptions.METRICS_MAX_TABLES, MAX_METRIC_TABLES);
+  }
+
+  @Nullable
+  MemorySize bufferSize() {
+    ConfigOption<MemorySize> option = LineageOptions.WRITE_BUFFER_SIZE;
+    String text = values.get(option.key());
+    if (text == null) {
+      return null;
+    }
+    String rule = "must be a size from 1 mb to 1 tb, such as 64 mb";
+    MemorySize size = parse(option, text, MemorySize::parse, rule);
+    if (size.getBytes() < 1L << 20 || size.getBytes() > 1L << 40) {
+      throw invalid(option, rule);
+    }
+    return size;
   }
 
   /** A default shrinks to fit the timeout; a value that the user chose must fit. */

@@ -38,6 +38,7 @@ class ArchitectureTest {
         "internal.format",
         "internal.table",
         "internal.commit",
+        "internal.write",
         "internal.operator",
         "internal.stock");
   }
@@ -181,12 +182,13 @@ class ArchitectureTest {
                         .test(target.getTargetOwner())
                     || (target.getTargetOwner().isAssignableTo(TableOperations.class)
                         && target.getName().equals("commit")));
-    // DetachedOperations only passes on the schema changes that the stock dynamic sink makes.
+    // DetachedOperations only passes on what a stock committer drains. The other two create and
+    // change the dynamic sink's tables, and add no file.
     noClasses()
         .that()
         .haveNameNotMatching(COMMIT + "\\.OneShot(Commit|Operations)")
         .and()
-        .doNotHaveSimpleName("DetachedOperations")
+        .haveNameNotMatching(".*\\.(DetachedOperations|Evolver|SchemaChange)")
         .should()
         .accessTargetWhere(writes)
         .check(LIBRARY);

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.TimeUtils;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.FlinkWriteOptions;
@@ -36,7 +37,15 @@ class OptionsPageTest {
   void eachOptionIsSetByTheMethodBesideIt(@TempDir Path directory) throws Exception {
     CatalogLoader catalog = Blueprint.catalog("lake", directory);
     Map<Class<?>, Object> samples =
-        Map.of(Duration.class, Duration.ofSeconds(1), int.class, 1, String.class, "token");
+        Map.of(
+            Duration.class,
+            Duration.ofSeconds(1),
+            int.class,
+            1,
+            String.class,
+            "token",
+            MemorySize.class,
+            MemorySize.ofMebiBytes(1));
     Field options = LineageSinkBuilder.class.getDeclaredField("ownOptions");
     options.setAccessible(true);
 

@@ -27,17 +27,22 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
  */
 final class LineageCatalog implements InvocationHandler {
   private final Catalog stock;
+  private final LineageTableFactory factory;
 
-  private LineageCatalog(Catalog stock) {
+  private LineageCatalog(Catalog stock, LineageTableFactory factory) {
     this.stock = stock;
+    this.factory = factory;
   }
 
-  static Catalog wrap(Catalog stock) {
+  static Catalog wrap(Catalog stock, String name, Map<String, String> options) {
+    LineageTableFactory factory =
+        new LineageTableFactory(
+            stock, context -> Destination.inCatalog(name, options, context.getObjectIdentifier()));
     return (Catalog)
         Proxy.newProxyInstance(
             LineageCatalog.class.getClassLoader(),
             new Class<?>[] {Catalog.class},
-            new LineageCatalog(stock));
+            new LineageCatalog(stock, factory));
   }
 
   @Override
@@ -45,7 +50,7 @@ final class LineageCatalog implements InvocationHandler {
   public Object invoke(Object proxy, Method method, Object[] args) throws Throwable {
     return switch (method.getName()) {
       case "equals" -> proxy == args[0];
-      case "getFactory" -> Optional.of(new LineageTableFactory(stock));
+      case "getFactory" -> Optional.of(factory);
       // CREATE TABLE LIKE copies these options, and the copy must not fall back to the stock sink.
       case "getTable" -> translate(forward(method, args), STOCK, LINEAGE);
       case "createTable" -> forward(method, args[0], translate(args[1], LINEAGE, STOCK), args[2]);

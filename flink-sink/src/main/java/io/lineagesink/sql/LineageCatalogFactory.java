@@ -1,5 +1,6 @@
 package io.lineagesink.sql;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
@@ -38,7 +39,9 @@ public final class LineageCatalogFactory implements CatalogFactory {
       }
     }
     Catalog stock = new StockFactory().create(context.getName(), context.getOptions());
-    return new ForwardingCatalog((AbstractCatalog) stock, LineageCatalog.wrap(stock));
+    return new ForwardingCatalog(
+        (AbstractCatalog) stock,
+        LineageCatalog.wrap(stock, context.getName(), new HashMap<>(context.getOptions())));
   }
 
   /** The public entry point differs between Flink 1.20 and 2; the protected one does not. */

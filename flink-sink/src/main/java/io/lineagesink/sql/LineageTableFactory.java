@@ -2,6 +2,7 @@ package io.lineagesink.sql;
 
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
@@ -18,15 +19,21 @@ import org.apache.iceberg.flink.FlinkDynamicTableFactory;
 public final class LineageTableFactory
     implements DynamicTableSinkFactory, DynamicTableSourceFactory {
   @Nullable private final Catalog stockCatalog;
+  private final Function<Context, Destination> destinations;
 
   /**
    * Flink makes one for every statement, even where Iceberg is absent, so this loads none of it.
    */
   public LineageTableFactory() {
-    this(null);
+    this(
+        null,
+        context ->
+            Destination.ofConnector(
+                context.getCatalogTable().getOptions(), context.getObjectIdentifier()));
   }
 
-  LineageTableFactory(@Nullable Catalog stockCatalog) {
+  LineageTableFactory(@Nullable Catalog stockCatalog, Function<Context, Destination> destinations) {
+    this.destinations = destinations;
     this.stockCatalog = stockCatalog;
   }
 
@@ -53,8 +60,10 @@ public final class LineageTableFactory
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
     ResolvedCatalogTable table = context.getCatalogTable();
+    // It checks the options, and creates the table of a connector if that is missing.
+    stock().createDynamicTableSink(new StockContext(context));
     return new LineageTableSink(
-        new StockTableSink(stock().createDynamicTableSink(new StockContext(context))),
+        destinations.apply(new StockContext(context)),
         table.getResolvedSchema(),
         TableOptions.without(table.getOptions(), TableOptions::isEvidence),
         context.getConfiguration());

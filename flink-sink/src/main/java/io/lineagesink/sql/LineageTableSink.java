@@ -23,24 +23,27 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.iceberg.flink.FlinkWriteOptions;
 import org.apache.iceberg.flink.TableLoader;
 
 /** One INSERT, as a call of one of the two builders. */
 final class LineageTableSink implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite {
-  private final StockTableSink stock;
+  private final Destination destination;
+  private final DynamicOptions dynamic;
   private final ResolvedSchema schema;
   private final Map<String, String> options;
   private final ReadableConfig flinkConf;
   private boolean overwrite;
 
   LineageTableSink(
-      StockTableSink stock,
+      Destination destination,
       ResolvedSchema schema,
       Map<String, String> options,
       ReadableConfig flinkConf) {
-    this.stock = stock;
+    this.destination = destination;
+    this.dynamic = new DynamicOptions(options);
     this.schema = schema;
     this.options = options;
     this.flinkConf = flinkConf;
@@ -48,12 +51,18 @@ final class LineageTableSink implements DynamicTableSink, SupportsPartitioning, 
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
-    // Without a key, Iceberg's writers append a retraction as one more row. Have the planner
-    // refuse.
-    if (!requested.containsOnly(RowKind.INSERT) && !stock.isDynamic() && !hasKey()) {
+    // Without a key, a retraction would stop the job. Have the planner refuse.
+    if (!requested.containsOnly(RowKind.INSERT) && !dynamic.enabled() && !hasKey()) {
       return ChangelogMode.insertOnly();
     }
-    return stock.changelogMode(requested);
+    return withoutKeyOnlyDeletes(requested);
+  }
+
+  /** A delete's other columns may say in which partition its row is. */
+  private static ChangelogMode withoutKeyOnlyDeletes(ChangelogMode requested) {
+    ChangelogMode.Builder mode = ChangelogMode.newBuilder();
+    requested.getContainedKinds().forEach(mode::addContainedKind);
+    return mode.build();
   }
 
   @Override
@@ -67,7 +76,7 @@ final class LineageTableSink implements DynamicTableSink, SupportsPartitioning, 
     return new DataStreamSinkProvider() {
       @Override
       public DataStreamSink<?> consumeDataStream(ProviderContext unused, DataStream<RowData> rows) {
-        return stock.isDynamic() ? appendDynamic(rows) : append(rows);
+        return dynamic.enabled() ? appendDynamic(rows) : append(rows);
       }
     };
   }
@@ -84,7 +93,7 @@ final class LineageTableSink implements DynamicTableSink, SupportsPartitioning, 
 
   @Override
   public DynamicTableSink copy() {
-    LineageTableSink copy = new LineageTableSink(stock, schema, options, flinkConf);
+    LineageTableSink copy = new LineageTableSink(destination, schema, options, flinkConf);
     copy.overwrite = overwrite;
     return copy;
   }
@@ -96,7 +105,7 @@ final class LineageTableSink implements DynamicTableSink, SupportsPartitioning, 
 
   private DataStreamSink<?> append(DataStream<RowData> rows) {
     return LineageSink.forRowData(rows)
-        .tableLoader(stock.tableLoader())
+        .tableLoader(destination.tableLoader())
         .resolvedSchema(
             ResolvedSchema.of(schema.getColumns().stream().filter(Column::isPhysical).toList()))
         .equalityFieldColumns(primaryKey())
@@ -108,9 +117,11 @@ final class LineageTableSink implements DynamicTableSink, SupportsPartitioning, 
 
   private DataStreamSink<?> appendDynamic(DataStream<RowData> rows) {
     return DynamicLineageSink.forInput(rows)
-        .generator(stock.generator())
-        .catalogLoader(stock.catalogLoader())
-        .tableCreator(stock.tableCreator())
+        .generator(
+            dynamic.generator(
+                (RowType) schema.toSourceRowDataType().getLogicalType(), configuration()))
+        .catalogLoader(destination.catalogLoader())
+        .tableCreator(dynamic.tableCreator())
         .flinkConf(configuration())
         .setAll(writeOptions())
         .uidPrefix(freeUid(rows, "--sink"))
@@ -163,7 +174,7 @@ final class LineageTableSink implements DynamicTableSink, SupportsPartitioning, 
     if (!primaryKey().isEmpty()) {
       return true;
     }
-    try (TableLoader loader = stock.tableLoader()) {
+    try (TableLoader loader = destination.tableLoader()) {
       loader.open();
       return !loader.loadTable().schema().identifierFieldIds().isEmpty();
     } catch (IOException e) {

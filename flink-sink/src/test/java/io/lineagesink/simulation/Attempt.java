@@ -130,7 +130,7 @@ final class Attempt {
           new Oracle.File(job.pipeline, route, file.isData() ? rows : Set.of(), flush));
       written.add(file.path());
     }
-    core.add(new Written(new Target(route.table(), route.branch()), files), checkpointId);
+    core.add(new Written(new Target(route.table(), route.branch()), "", files), checkpointId);
   }
 
   List<String> pendingFiles() {

@@ -127,7 +127,7 @@ public final class TestSink {
 
   public void write(Target target, List<PendingFile> written) {
     written.forEach(file -> catalog.storage().touch(file.path()));
-    core.add(new Written(target, written), checkpointId + 1);
+    core.add(new Written(target, "", written), checkpointId + 1);
   }
 
   /** The writers have flushed for a checkpoint that was then aborted. */

@@ -1,5 +1,7 @@
 package io.lineagesink.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lineagesink.api.CommitRefusedException;
 import io.lineagesink.internal.commit.Committer;
 import io.lineagesink.internal.commit.Landed;
@@ -206,7 +208,9 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
   private void emit(Landed landed) {
     if (committed != null && !ended) {
       Committable commit = landed.committable();
-      Written files = new Written(commit.target(), commit.files());
+      Written files =
+          new Written(
+              commit.target(), requireNonNull(settings.fixed()).tableUuid(), commit.files());
       output.collect(
           committed,
           new StreamRecord<>(new CommittableWithLineage<>(files, commit.checkpointId(), 0)));

@@ -59,7 +59,9 @@ public final class SinkCore {
 
   public void add(Written written, long writerCheckpointId) {
     aggregator.add(
-        fixedTarget == null ? written : new Written(fixedTarget, written.files()),
+        fixedTarget == null
+            ? written
+            : new Written(fixedTarget, written.tableUuid(), written.files()),
         writerCheckpointId);
   }
 

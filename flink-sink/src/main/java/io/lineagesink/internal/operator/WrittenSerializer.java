@@ -22,6 +22,7 @@ public final class WrittenSerializer implements SimpleVersionedSerializer<Writte
     ByteWriter out = new ByteWriter();
     out.writeString(written.target().table());
     out.writeString(written.target().branch());
+    out.writeString(written.tableUuid());
     out.writeList(written.files(), file -> FileCodec.write(file, out));
     return out.toByteArray();
   }
@@ -33,6 +34,8 @@ public final class WrittenSerializer implements SimpleVersionedSerializer<Writte
     }
     ByteReader in = new ByteReader(ByteBuffer.wrap(bytes));
     return new Written(
-        new Target(in.readString(), in.readString()), in.readList(() -> FileCodec.read(in)));
+        new Target(in.readString(), in.readString()),
+        in.readString(),
+        in.readList(() -> FileCodec.read(in)));
   }
 }

@@ -1,12 +1,12 @@
 package io.lineagesink.internal.stock;
 
 import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.write.TableNames;
 import java.io.Closeable;
 import java.io.IOException;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.flink.CatalogLoader;
 
@@ -34,7 +34,7 @@ final class CatalogTables implements TableSource {
   public Table load(String table) {
     Catalog used = catalog();
     try {
-      return used.loadTable(TableIdentifier.parse(table));
+      return used.loadTable(TableNames.parse(table));
     } catch (NotAuthorizedException e) {
       // A catalog renews its token by the clock only. A new one logs in again.
       try {
@@ -59,7 +59,7 @@ final class CatalogTables implements TableSource {
   @Override
   public synchronized void invalidate(String table) {
     if (catalog != null) {
-      catalog.invalidateTable(TableIdentifier.parse(table));
+      catalog.invalidateTable(TableNames.parse(table));
     }
   }
 

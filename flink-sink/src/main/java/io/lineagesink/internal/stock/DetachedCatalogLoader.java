@@ -8,35 +8,21 @@ import javax.annotation.Nullable;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.flink.CatalogLoader;
-import org.apache.iceberg.flink.sink.dynamic.TableCreator;
 
-/** The catalog loader that the stock dynamic sink gets: its calls are {@link Detached}. */
+/** The catalog loader that the stock dynamic committer gets: its calls are {@link Detached}. */
 record DetachedCatalogLoader(CatalogLoader real, Detached detached) implements CatalogLoader {
   @Override
   public Catalog loadCatalog() {
-    Catalog catalog = detached.call(real::loadCatalog);
-    Class<?>[] types =
-        catalog instanceof SupportsNamespaces
-            ? new Class<?>[] {Catalog.class, SupportsNamespaces.class}
-            : new Class<?>[] {Catalog.class};
+    Calls calls = new Calls(detached.call(real::loadCatalog), detached);
     return (Catalog)
-        Proxy.newProxyInstance(Catalog.class.getClassLoader(), types, new Calls(catalog, detached));
+        Proxy.newProxyInstance(
+            Catalog.class.getClassLoader(), new Class<?>[] {Catalog.class}, calls);
   }
 
   @Override
   public CatalogLoader clone() {
     return new DetachedCatalogLoader(real.clone(), detached);
-  }
-
-  /** Detaches a user's creator as a whole, and hands it the catalog that the user configured. */
-  static TableCreator detach(TableCreator creator) {
-    return (catalog, identifier, schema, spec) -> {
-      Calls calls = (Calls) Proxy.getInvocationHandler(catalog);
-      return calls.detached.call(
-          () -> creator.createTable(calls.catalog, identifier, schema, spec));
-    };
   }
 
   private record Calls(Catalog catalog, Detached detached) implements InvocationHandler {

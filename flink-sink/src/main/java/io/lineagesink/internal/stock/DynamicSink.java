@@ -1,113 +1,186 @@
 package io.lineagesink.internal.stock;
 
 import io.lineagesink.internal.operator.OperatorSettings;
+import io.lineagesink.internal.operator.RouterOperator;
+import io.lineagesink.internal.operator.WrittenSerializer;
 import io.lineagesink.internal.protocol.Written;
-import java.util.List;
+import io.lineagesink.internal.write.CatalogAccess;
+import io.lineagesink.internal.write.DynamicRouter;
+import io.lineagesink.internal.write.DynamicSettings;
+import io.lineagesink.internal.write.WriteSettings;
+import java.time.Duration;
 import java.util.Set;
 import javax.annotation.Nullable;
+import org.apache.flink.api.common.functions.DefaultOpenContext;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
-import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.runtime.operators.sink.SinkWriterOperatorFactory;
+import org.apache.flink.util.OutputTag;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.FlinkWriteConf;
 import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
+import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
 import org.apache.iceberg.flink.sink.dynamic.TableCreator;
 
-/** Our sink around {@code DynamicIcebergSink}, whose row type is package-private. */
-public final class DynamicSink<I> extends WrappedSink<I> {
+/**
+ * The dynamic sink's graph. It has the uids and the shape of {@code DynamicIcebergSink}'s, whose
+ * committer it keeps for adopted state.
+ */
+public final class DynamicSink extends WrappedSink<byte[]> {
   private static final long serialVersionUID = 1L;
 
-  private final transient DataStream<CommittableMessage<Object>> forwarded;
-  private final transient ResultReader results;
+  private final Writers writers;
+  private final transient DataStream<CommittableMessage<Written>> forwarded;
+  private final transient RouterOperator<?> router;
   private final transient String uidPrefix;
 
+  /**
+   * What the builder was given.
+   *
+   * @param creator null for the default
+   */
+  public record Parts<T>(
+      DataStream<T> input,
+      DynamicRecordGenerator<T> generator,
+      CatalogLoader loader,
+      @Nullable TableCreator creator,
+      @Nullable String uidPrefix) {}
+
   private DynamicSink(
-      Sink<I> stock,
-      ResultReader results,
+      Sink<?> stock,
       OperatorSettings settings,
-      DataStream<CommittableMessage<Object>> forwarded,
+      RouterOperator<?> router,
+      Writers writers,
+      DataStream<CommittableMessage<Written>> forwarded,
       String uidPrefix) {
-    super(stock, results, settings);
-    this.results = results;
+    super(stock, settings);
+    this.router = router;
+    this.writers = writers;
     this.forwarded = forwarded;
     this.uidPrefix = uidPrefix;
   }
 
   /** Adds the sink to the job of the input. */
-  public static DataStreamSink<?> append(
-      DataStream<?> input,
-      DynamicIcebergSink.Builder<?> stock,
-      CatalogLoader loader,
-      TableCreator creator,
-      @Nullable String uidPrefix,
-      SinkSettings settings) {
-    JobChecks.check(input);
+  public static <T> DataStreamSink<?> append(
+      Parts<T> parts, DynamicIcebergSink.Builder<T> stock, SinkSettings settings) {
+    JobChecks.check(parts.input());
     MaintenanceRules.checkTasks(settings, Set.of(), "DynamicLineageSink");
-    StreamExecutionEnvironment env = input.getExecutionEnvironment();
+    StreamExecutionEnvironment env = parts.input().getExecutionEnvironment();
     String prefix =
-        uidPrefix == null || uidPrefix.isEmpty()
+        parts.uidPrefix() == null || parts.uidPrefix().isEmpty()
             ? Uids.firstFree(env, "", "--generator")
-            : uidPrefix;
-    OperatorSettings operator =
-        settings.forOperator(
-            new FlinkWriteConf(settings.writeOptions(), settings.flinkConf()),
-            () -> new CatalogTables(loader),
-            null);
-    CatalogLoader detached =
-        new DetachedCatalogLoader(loader, new Detached(settings.commit().timeout()));
-    stock.tableCreator(DetachedCatalogLoader.detach(creator));
-    StockGraph<Object> graph =
-        StockGraph.capture(
-            env, () -> erased(stock.catalogLoader(detached).uidPrefix(prefix).append()));
+            : parts.uidPrefix();
+    CatalogLoader loader = parts.loader();
+    Duration timeout = settings.commit().timeout();
+    FlinkWriteConf conf = new FlinkWriteConf(settings.writeOptions(), settings.flinkConf());
+    OperatorSettings operator = settings.forOperator(conf, () -> new CatalogTables(loader), null);
+    WriteSettings write = settings.forWriters(conf);
+    DynamicSettings dynamic = settings.forRouters(parts.creator(), write);
+    CatalogLoader detached = new DetachedCatalogLoader(loader, new Detached(timeout));
+    StockGraph<?> graph =
+        StockGraph.capture(env, () -> stock.catalogLoader(detached).uidPrefix(prefix).append());
+    graph.removeOperators();
+
+    DynamicRecordGenerator<T> generator = env.clean(parts.generator());
+    RouterOperator<T> router =
+        new RouterOperator<>(
+            out -> {
+              generator.open(DefaultOpenContext.INSTANCE);
+              CatalogAccess catalog = new Connection.ToCatalog(loader, timeout);
+              return new DynamicRouter<>(
+                  generator, catalog, write, dynamic, out, System::currentTimeMillis);
+            });
+    SingleOutputStreamOperator<byte[]> batches =
+        graph.inPlaceOf(
+            prefix + "--generator", Distribution.addRouter(parts.input(), "generator", router));
+    Writers writers = new Writers(loader, timeout, write);
+    DataStream<CommittableMessage<Written>> forwarded =
+        graph.inPlaceOf(
+            prefix + "--forward-writer",
+            batches
+                .getSideOutput(RouterOperator.LOCAL)
+                .transform(
+                    "Forward-Writer", writtenType(), new SinkWriterOperatorFactory<>(writers)));
     return graph.attach(
-        new DynamicSink<>(
+        batches,
+        new DynamicSink(
             graph.sink(),
-            new DynamicResultReader(graph.sink()),
             operator,
-            new DataStream<>(env, forwardWriter(graph, prefix)),
+            router,
+            writers,
+            forwarded.union(updater(batches, prefix)),
             prefix));
   }
 
-  @SuppressWarnings("unchecked") // The rows only pass from stock operators to stock writers.
-  private static DataStreamSink<Object> erased(DataStreamSink<?> sink) {
-    return (DataStreamSink<Object>) sink;
+  /**
+   * Gets no record. Some checkpoint formats have a state for this uid, and the IDs that Flink
+   * generates for the job's other operators count it.
+   */
+  private static DataStream<CommittableMessage<Written>> updater(
+      SingleOutputStreamOperator<byte[]> batches, String prefix) {
+    return batches
+        .getSideOutput(new OutputTag<>("none", writtenType()))
+        .map(message -> message, writtenType())
+        .name(prefix + "-Updater")
+        .uid(prefix + "--updater")
+        .setParallelism(batches.getParallelism());
   }
 
-  /** Records without a distribution mode are written by this operator, outside the sink. */
-  @SuppressWarnings("unchecked") // StockGraph has checked its output type.
-  private static Transformation<CommittableMessage<Object>> forwardWriter(
-      StockGraph<?> graph, String prefix) {
-    List<Transformation<?>> writers = graph.resultProducers();
-    StockContract.check(
-        writers.size() == 1 && (prefix + "--forward-writer").equals(writers.get(0).getUid()),
-        "DynamicIcebergSink has one forward writer beside its own");
-    return (Transformation<CommittableMessage<Object>>) writers.get(0);
+  @Override
+  DataStream<byte[]> distribute(DataStream<byte[]> input) {
+    if (!input.getExecutionEnvironment().getCheckpointConfig().isUnalignedCheckpointsEnabled()) {
+      router.checkpointsAreAligned();
+    }
+    return SlotPartitioner.shuffle(input);
+  }
+
+  @Override
+  public SinkWriter<byte[]> createWriter(WriterInitContext context) {
+    return writers.createWriter(context);
   }
 
   @Override
   public DataStream<CommittableMessage<Object>> addPreCommitTopology(
       DataStream<CommittableMessage<Written>> written) {
-    ResultReader reader = results;
-    DataStream<CommittableMessage<Written>> converted =
+    DataStream<CommittableMessage<Written>> results =
         forwarded
             .global()
-            .<CommittableMessage<Written>>flatMap(
-                (message, out) -> {
-                  if (message instanceof CommittableWithLineage<Object> result) {
-                    Written files = reader.read(result.getCommittable());
-                    out.collect(result.map(stockResult -> files));
-                  }
-                },
-                writtenType())
+            .filter(message -> message instanceof CommittableWithLineage)
             .name("Forwarded results")
             // The stock aggregator's uid. It keeps nothing, but some checkpoint formats give it
             // an empty state all the same, and Flink wants an operator to restore that into.
             .uid(uidPrefix + "--pre-commit-topology")
             .setParallelism(1);
-    return addOperator(written.union(converted), null).global();
+    return addOperator(written.union(results), null).global();
+  }
+
+  /** Flink's writer operator passes results on only for a sink that claims a committer. */
+  private record Writers(CatalogLoader loader, Duration timeout, WriteSettings settings)
+      implements Sink<byte[]>, SupportsCommitter<Written> {
+    @Override
+    public SinkWriter<byte[]> createWriter(WriterInitContext context) {
+      return WriterTask.open(context, new Connection.ToCatalog(loader, timeout), settings, null);
+    }
+
+    @Override
+    public Committer<Written> createCommitter(CommitterInitContext context) {
+      throw new IllegalStateException("These writers' files go to the lineage committer");
+    }
+
+    @Override
+    public SimpleVersionedSerializer<Written> getCommittableSerializer() {
+      return new WrittenSerializer();
+    }
   }
 }

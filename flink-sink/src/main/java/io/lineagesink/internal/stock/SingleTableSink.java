@@ -4,86 +4,96 @@ import static java.util.Objects.requireNonNull;
 
 import io.lineagesink.internal.operator.FixedTarget;
 import io.lineagesink.internal.operator.OperatorSettings;
-import io.lineagesink.internal.protocol.Target;
 import io.lineagesink.internal.protocol.Written;
+import io.lineagesink.internal.write.Binding;
+import io.lineagesink.internal.write.TableAccess;
+import io.lineagesink.internal.write.WriteSettings;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.util.function.UnaryOperator;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import javax.annotation.Nullable;
 import org.apache.flink.api.common.SupportsConcurrentExecutionAttempts;
-import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.lineage.LineageVertex;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.OutputTag;
+import org.apache.iceberg.DistributionMode;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.FlinkWriteConf;
 import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.sink.IcebergSink;
-import org.apache.iceberg.flink.sink.PartitionKeySelector;
-import org.apache.iceberg.io.WriteResult;
 
-/** Our sink around {@code IcebergSink}. */
+/** The single-table sink's graph, under the uids of {@code IcebergSink}'s. */
 public final class SingleTableSink extends WrappedSink<RowData>
     implements SupportsConcurrentExecutionAttempts, LineageVertexProvider {
   private static final long serialVersionUID = 1L;
 
+  private final Writers writers;
+  private final transient Function<DataStream<RowData>, DataStream<?>> distribution;
   private final transient Maintenance maintenance;
-  private final transient TableVertex vertex;
-  private final transient UnaryOperator<KeySelector<RowData, String>> cheaperKey;
-  private final transient RowType rowType;
   private final transient String uidSuffix;
 
   /** This sink in the job. The user can change its uid until the job is submitted. */
   @Nullable private transient Transformation<RowData> self;
 
+  /**
+   * What the builder was given.
+   *
+   * @param table if the user has loaded it already
+   * @param rowSchema the rows' schema, if it is not the table's
+   * @param keyColumns in place of the table's identifier fields, if there are any
+   */
+  public record Parts(
+      DataStream<?> input,
+      TableLoader loader,
+      @Nullable Table table,
+      @Nullable ResolvedSchema rowSchema,
+      List<String> keyColumns) {}
+
+  private record Writers(
+      TableLoader loader, Duration timeout, WriteSettings settings, Binding binding)
+      implements Serializable {}
+
   private SingleTableSink(
       Sink<RowData> stock,
-      ResultReader results,
       OperatorSettings settings,
+      Writers writers,
+      Function<DataStream<RowData>, DataStream<?>> distribution,
       Maintenance maintenance,
-      TableVertex vertex,
-      UnaryOperator<KeySelector<RowData, String>> cheaperKey,
-      RowType rowType,
       String uidSuffix) {
-    super(stock, results, settings);
+    super(stock, settings);
+    this.writers = writers;
+    this.distribution = distribution;
     this.maintenance = maintenance;
-    this.vertex = vertex;
-    this.cheaperKey = cheaperKey;
-    this.rowType = rowType;
     this.uidSuffix = uidSuffix;
   }
 
-  /**
-   * Adds the sink to the job of the input.
-   *
-   * @param given the table, if the user has loaded it already
-   * @param rowSchema the rows' schema, if the stock builder was given one
-   */
+  /** Adds the sink to the job of the input. */
   public static DataStreamSink<RowData> append(
-      DataStream<?> input,
-      IcebergSink.Builder stock,
-      TableLoader loader,
-      @Nullable Table given,
-      @Nullable ResolvedSchema rowSchema,
-      SinkSettings settings) {
-    JobChecks.check(input);
-    StreamExecutionEnvironment env = input.getExecutionEnvironment();
-    Table table = given != null ? SerializableTable.copyOf(given) : load(loader);
+      Parts parts, IcebergSink.Builder stock, SinkSettings settings) {
+    JobChecks.check(parts.input());
+    StreamExecutionEnvironment env = parts.input().getExecutionEnvironment();
+    TableLoader loader = parts.loader();
+    Table table = parts.table() != null ? SerializableTable.copyOf(parts.table()) : load(loader);
     FlinkWriteConf conf = new FlinkWriteConf(table, settings.writeOptions(), settings.flinkConf());
     String uidSuffix = conf.uidSuffix();
     if (uidSuffix == null || uidSuffix.isEmpty()) {
@@ -94,33 +104,49 @@ public final class SingleTableSink extends WrappedSink<RowData>
     }
 
     stock.setAll(Maintenance.defaults(table, settings));
-    TableLoader detached =
-        new DetachedTableLoader(loader, new Detached(settings.commit().timeout()));
-    StockGraph<RowData> graph =
-        StockGraph.capture(env, () -> stock.table(table).tableLoader(detached).append());
-    StockContract.check(graph.resultProducers().isEmpty(), "IcebergSink has one kind of writer");
-    RowType rowType = rowType(table, rowSchema);
+    ResolvedSchema rows = parts.rowSchema();
+    boolean stockReads = rows == null || Distribution.stockReads(rows, table.schema());
+    Duration timeout = settings.commit().timeout();
+    stock
+        .resolvedSchema(stockReads ? rows : null)
+        .table(table)
+        .tableLoader(new DetachedTableLoader(loader, new Detached(timeout)));
+    StockGraph<RowData> graph = StockGraph.capture(env, stock::append);
+    Binding given =
+        Binding.of(table, conf, rowType(table, rows), keyIds(table, parts.keyColumns()));
+    boolean conform =
+        !stockReads
+            && conf.distributionMode() == DistributionMode.RANGE
+            && given.layout().keyIds().isEmpty();
+    Binding binding = conform ? given.conformed() : given;
     FixedTarget fixed = new FixedTarget(table.name(), conf.branch(), table.uuid().toString());
     SingleTableSink ours =
         new SingleTableSink(
             graph.sink(),
-            result ->
-                ResultReader.written(
-                    new Target(fixed.table(), fixed.branch()), (WriteResult) result),
             settings.forOperator(conf, () -> new LoaderTables(loader), fixed),
+            new Writers(loader, timeout, settings.forWriters(conf), binding),
+            input ->
+                Distribution.of(
+                    conform ? Distribution.conform(input, given) : input, graph.sink(), binding),
             new Maintenance(table, loader, settings, uidSuffix),
-            TableVertex.of(table),
-            key -> new CachedPartitionPath(key, table.spec(), table.schema(), rowType),
-            rowType,
             uidSuffix);
     StockGraph.sinks(env, SingleTableSink.class)
         .forEach(other -> ours.maintenance.checkBeside(other.maintenance));
-    DataStreamSink<RowData> sink = graph.attach(ours);
+    DataStreamSink<RowData> sink = graph.attach(graph.input(), ours);
     ours.self = sink.getTransformation();
     return sink;
   }
 
-  /** How the stock sink reads the rows: a TINYINT is not laid out like the table's INT. */
+  /** The stock builder has checked that the columns exist. */
+  private static Set<Integer> keyIds(Table table, List<String> columns) {
+    Schema schema = table.schema();
+    return columns.isEmpty()
+        ? schema.identifierFieldIds()
+        : columns.stream()
+            .map(name -> schema.findField(name).fieldId())
+            .collect(Collectors.toSet());
+  }
+
   private static RowType rowType(Table table, @Nullable ResolvedSchema rowSchema) {
     return rowSchema == null
         ? FlinkSchemaUtil.convert(table.schema())
@@ -139,27 +165,14 @@ public final class SingleTableSink extends WrappedSink<RowData>
   }
 
   @Override
-  public DataStream<RowData> addPreWriteTopology(DataStream<RowData> input) {
-    DataStream<RowData> distributed = super.addPreWriteTopology(input);
-    if (distributed != input && distributed instanceof SingleOutputStreamOperator<RowData> ranged) {
-      return completeRange(ranged);
-    }
-    // Without a distribution of its own, the stock sink hands back the user's stream.
-    return distributed != input
-            && distributed instanceof KeyedStream<RowData, ?> keyed
-            && keyed.getKeySelector() instanceof PartitionKeySelector byPartition
-        ? input.keyBy(cheaperKey.apply(byPartition), Types.STRING)
-        : distributed;
+  DataStream<?> distribute(DataStream<RowData> input) {
+    return distribution.apply(input);
   }
 
-  /** The last step of the stock range distribution has no uid, and hands its rows to Kryo. */
-  private DataStream<RowData> completeRange(SingleOutputStreamOperator<RowData> ranged) {
-    // Otherwise it keeps its generated ID, which a stock sink's checkpoint may refer to.
-    if (!ranged.getExecutionConfig().hasAutoGeneratedUIDsEnabled()
-        && ranged.getTransformation().getUid() == null) {
-      ranged.uid("lineage-ranged-rows");
-    }
-    return ranged.returns(InternalTypeInfo.of(rowType));
+  @Override
+  public SinkWriter<RowData> createWriter(WriterInitContext context) {
+    TableAccess table = Connection.to(writers.loader(), writers.timeout());
+    return WriterTask.open(context, table, writers.settings(), writers.binding());
   }
 
   @Override
@@ -178,6 +191,6 @@ public final class SingleTableSink extends WrappedSink<RowData>
 
   @Override
   public LineageVertex getLineageVertex() {
-    return vertex;
+    return TableVertex.of(writers.binding().table());
   }
 }

@@ -5,10 +5,19 @@ import io.lineagesink.internal.commit.CommitSettings;
 import io.lineagesink.internal.operator.FixedTarget;
 import io.lineagesink.internal.operator.OperatorSettings;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.write.DynamicSettings;
+import io.lineagesink.internal.write.WriteSettings;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import javax.annotation.Nullable;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.iceberg.flink.FlinkWriteConf;
+import org.apache.iceberg.flink.sink.dynamic.FlinkDynamicSinkOptions;
+import org.apache.iceberg.flink.sink.dynamic.TableCreator;
 
 /**
  * What both builders collect.
@@ -20,7 +29,32 @@ public record SinkSettings(
     @Nullable CommitListener listener,
     int maxMetricTables,
     Map<String, String> writeOptions,
-    ReadableConfig flinkConf) {
+    ReadableConfig flinkConf,
+    @Nullable MemorySize bufferSize) {
+
+  WriteSettings forWriters(FlinkWriteConf conf) {
+    return new WriteSettings(
+        writeOptions,
+        Configuration.fromMap(flinkConf.toMap()),
+        bufferSize,
+        Objects.requireNonNullElse(conf.tableRefreshInterval(), WriteSettings.DEFAULT_REFRESH));
+  }
+
+  DynamicSettings forRouters(@Nullable TableCreator creator, WriteSettings write) {
+    Configuration all = new Configuration(write.flinkConf());
+    writeOptions.forEach(
+        (key, value) -> Optional.ofNullable(value).ifPresent(given -> all.setString(key, given)));
+    return new DynamicSettings(
+        creator,
+        all.get(FlinkDynamicSinkOptions.CASE_SENSITIVE),
+        all.get(FlinkDynamicSinkOptions.DROP_UNUSED_COLUMNS),
+        all.get(FlinkDynamicSinkOptions.CACHE_MAX_SIZE),
+        all.get(FlinkDynamicSinkOptions.INPUT_SCHEMAS_PER_TABLE_CACHE_MAX_SIZE),
+        // Its default of a second would have every router read every table at every checkpoint.
+        all.getOptional(FlinkDynamicSinkOptions.CACHE_REFRESH_MS)
+            .map(Duration::ofMillis)
+            .orElse(write.refreshInterval()));
+  }
 
   OperatorSettings forOperator(
       FlinkWriteConf conf,

@@ -7,10 +7,11 @@ import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.SinkTransformation;
 
@@ -22,19 +23,20 @@ import org.apache.flink.streaming.api.transformations.SinkTransformation;
  */
 final class StockGraph<I> {
   private final SinkTransformation<I, ?> stock;
-  private final List<Transformation<?>> resultProducers;
+  private final List<Transformation<?>> operators;
 
-  private StockGraph(SinkTransformation<I, ?> stock, List<Transformation<?>> resultProducers) {
+  private StockGraph(SinkTransformation<I, ?> stock, List<Transformation<?>> operators) {
     this.stock = stock;
-    this.resultProducers = resultProducers;
+    this.operators = operators;
   }
 
-  @SuppressWarnings("unchecked") // A sink's transformation has the sink's input type.
+  @SuppressWarnings(
+      "unchecked") // The dynamic sink's input type is not public, so it cannot be inferred.
   static <I> StockGraph<I> capture(
-      StreamExecutionEnvironment env, Supplier<DataStreamSink<I>> append) {
+      StreamExecutionEnvironment env, Supplier<DataStreamSink<?>> append) {
     List<Transformation<?>> all = env.getTransformations();
     int before = all.size();
-    Transformation<I> added = append.get().getTransformation();
+    Transformation<?> added = append.get().getTransformation();
     StockContract.check(
         added instanceof SinkTransformation
             && all.removeIf(other -> other.getId() == added.getId()),
@@ -47,11 +49,7 @@ final class StockGraph<I> {
             && sink instanceof SupportsCommitter
             && !(sink instanceof SupportsWriterState),
         "the stock sink has a distribution, writers without state, an aggregator and a committer");
-    return new StockGraph<>(
-        stock,
-        all.subList(before, all.size()).stream()
-            .filter(other -> other.getOutputType() instanceof CommittableMessageTypeInfo)
-            .toList());
+    return new StockGraph<>(stock, List.copyOf(all.subList(before, all.size())));
   }
 
   /** Whether the job already has an operator or a sink of this uid. */
@@ -76,20 +74,35 @@ final class StockGraph<I> {
     return stock.getSink();
   }
 
-  /**
-   * The writers outside the sink. Each must reach our operator, or its rows are never committed.
-   */
-  List<Transformation<?>> resultProducers() {
-    return resultProducers;
+  DataStream<I> input() {
+    return stock.getInputStream();
+  }
+
+  /** Takes the stock operators in front of the sink out of the job too. */
+  void removeOperators() {
+    input().getExecutionEnvironment().getTransformations().removeAll(operators);
+  }
+
+  /** Gives our operator the uid, name, parallelism and slot sharing group of a removed one. */
+  <T> SingleOutputStreamOperator<T> inPlaceOf(String uid, SingleOutputStreamOperator<T> ours) {
+    Transformation<?> removed =
+        operators.stream()
+            .filter(operator -> uid.equals(operator.getUid()))
+            .findFirst()
+            .orElseThrow(() -> StockContract.broken("the stock sink has an operator " + uid));
+    placeLike(removed, ours.uid(uid).name(removed.getName()).getTransformation());
+    return ours;
   }
 
   /** Puts our sink in the stock one's place. The same uid lets it restore the stock one's state. */
-  DataStreamSink<I> attach(Sink<I> ours) {
-    DataStreamSink<I> sink =
-        stock.getInputStream().sinkTo(ours).uid(stock.getUid()).name(stock.getName());
-    Transformation<I> transformation = sink.getTransformation();
-    transformation.setParallelism(stock.getParallelism(), stock.isParallelismConfigured());
-    stock.getSlotSharingGroup().ifPresent(transformation::setSlotSharingGroup);
+  <T> DataStreamSink<T> attach(DataStream<T> input, Sink<T> ours) {
+    DataStreamSink<T> sink = input.sinkTo(ours).uid(stock.getUid()).name(stock.getName());
+    placeLike(stock, sink.getTransformation());
     return sink;
+  }
+
+  static void placeLike(Transformation<?> model, Transformation<?> ours) {
+    ours.setParallelism(model.getParallelism(), model.isParallelismConfigured());
+    model.getSlotSharingGroup().ifPresent(ours::setSlotSharingGroup);
   }
 }

@@ -4,15 +4,11 @@ import io.lineagesink.internal.operator.LineageOperator;
 import io.lineagesink.internal.operator.OperatorSettings;
 import io.lineagesink.internal.operator.WrittenSerializer;
 import io.lineagesink.internal.protocol.Written;
-import java.io.IOException;
 import javax.annotation.Nullable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
-import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.Sink;
-import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
-import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessageTypeInfo;
@@ -23,10 +19,10 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.util.OutputTag;
 
 /**
- * A stock sink with our operator in place of its aggregator. The distribution and the writers are
- * the stock ones, and so is the committer at the end, which only drains adopted state.
+ * Our writers and our operator, under the uids of a stock sink. That sink's committer stays at the
+ * end, and only drains adopted state.
  *
- * @param <I> the type of the rows
+ * @param <I> the type of the sink's input
  */
 abstract class WrappedSink<I>
     implements Sink<I>,
@@ -41,13 +37,11 @@ abstract class WrappedSink<I>
    */
   private static final String UID = "lineage-committer";
 
-  private final Sink<I> stock;
-  private final ResultReader results;
+  private final Sink<?> stock;
   private final transient OperatorSettings settings;
 
-  WrappedSink(Sink<I> stock, ResultReader results, OperatorSettings settings) {
+  WrappedSink(Sink<?> stock, OperatorSettings settings) {
     this.stock = stock;
-    this.results = results;
     this.settings = settings;
   }
 
@@ -55,19 +49,16 @@ abstract class WrappedSink<I>
     return CommittableMessageTypeInfo.of(WrittenSerializer::new);
   }
 
+  /** Brings the input to the writers, as rows or as batches. */
+  abstract DataStream<?> distribute(DataStream<I> input);
+
   @Override
-  @SuppressWarnings("unchecked") // StockGraph has checked the stock sink's interfaces.
+  @SuppressWarnings("unchecked") // Our writer takes both.
   public DataStream<I> addPreWriteTopology(DataStream<I> input) {
     // Only now, as the job is submitted, are its settings final.
     JobChecks.check(input);
     JobChecks.warn(input, settings.commit().timeout());
-    return ((SupportsPreWriteTopology<I>) stock).addPreWriteTopology(input);
-  }
-
-  @Override
-  public SinkWriter<I> createWriter(WriterInitContext context) throws IOException {
-    return new ConvertingWriter<>(
-        (CommittingSinkWriter<I, ?>) stock.createWriter(context), results);
+    return (DataStream<I>) distribute(input);
   }
 
   @Override

@@ -6,11 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.lineagesink.api.CommitTimeoutException;
+import io.lineagesink.internal.write.CatalogAccess;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -18,8 +19,6 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -91,11 +90,11 @@ class DetachedTest {
   }
 
   @Test
-  void catalogKeepsItsErrorsNamespacesAndCommits() {
+  void catalogKeepsItsErrorsAndCommits() {
     Catalog catalog = detachedCatalog();
     assertThatThrownBy(() -> catalog.loadTable(NAME)).isInstanceOf(NoSuchTableException.class);
 
-    ((SupportsNamespaces) catalog).createNamespace(NAME.namespace());
+    real.createNamespace(NAME.namespace());
     Table table = catalog.createTable(NAME, SCHEMA);
     table.updateSchema().addColumn("data", Types.StringType.get()).commit();
     assertThat(table.schema().columns()).hasSize(2);
@@ -103,18 +102,36 @@ class DetachedTest {
   }
 
   @Test
-  void tableCreatorGetsTheUsersOwnCatalogOffTheTaskThread() {
-    Catalog catalog = detachedCatalog();
-    real.createNamespace(Namespace.of("db"));
-    List<Object> seen = new ArrayList<>();
-    DetachedCatalogLoader.detach(
-            (given, name, schema, spec) -> {
-              seen.addAll(List.of(given, Thread.currentThread().getName()));
-              return given.buildTable(name, schema).create();
-            })
-        .createTable(catalog, NAME, SCHEMA, PartitionSpec.unpartitioned());
-    assertThat(seen).containsExactly(real, "lineage-catalog");
-    assertThat(real.tableExists(NAME)).isTrue();
+  void aRouterWorksWithTheUsersOwnCatalogOffTheTaskThread() {
+    try (CatalogAccess access = new Connection.ToCatalog(new Fixed(real), Duration.ofHours(1))) {
+      List<Object> seen = access.call(given -> List.of(given, Thread.currentThread().getName()));
+
+      assertThat(seen).containsExactly(real, "lineage-catalog");
+    }
+  }
+
+  @Test
+  void aCatalogThatHangsCostsOneWaitForAllOptionalReads() {
+    AtomicInteger opened = new AtomicInteger();
+    CatalogLoader hanging =
+        new CatalogLoader() {
+          @Override
+          public Catalog loadCatalog() {
+            opened.incrementAndGet();
+            hang();
+            return real;
+          }
+
+          @Override
+          public CatalogLoader clone() {
+            return this;
+          }
+        };
+    try (CatalogAccess access = new Connection.ToCatalog(hanging, Duration.ofSeconds(1))) {
+      assertThat(access.tryLoad("db.a")).isNull();
+      assertThat(access.tryLoad("db.b")).isNull();
+    }
+    assertThat(opened.get()).isLessThanOrEqualTo(1);
   }
 
   private static void commit(Detached detached, Runnable catalog) {

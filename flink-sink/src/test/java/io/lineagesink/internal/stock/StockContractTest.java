@@ -5,36 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.lineagesink.internal.protocol.Target;
-import io.lineagesink.internal.protocol.Written;
-import io.lineagesink.internal.table.IcebergFiles;
 import io.lineagesink.testing.Blueprint;
-import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Objects;
-import org.apache.flink.api.connector.sink2.Sink;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageVertex;
 import org.apache.flink.table.data.RowData;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DistributionMode;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.sink.IcebergSink;
-import org.apache.iceberg.flink.sink.WriteResultSerializer;
-import org.apache.iceberg.io.WriteResult;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,48 +40,15 @@ class StockContractTest {
     StockGraph<RowData> graph = StockGraph.capture(job.env(), job.stock()::append);
 
     assertThat(graph.sink()).isInstanceOf(IcebergSink.class);
-    assertThat(graph.resultProducers()).isEmpty();
     assertThat(job.uids()).isEmpty();
   }
 
   @Test
-  void theDynamicSinkHasOneWriterOutsideItself() {
-    assertThat(captureDynamic().resultProducers())
-        .map(Transformation::getUid)
-        .containsExactly("p--forward-writer");
-  }
+  void theDynamicSinkCanBeTakenOutWithAllItsOperators() {
+    StockGraph.capture(job.env(), job.stockDynamic().uidPrefix("p")::append).removeOperators();
 
-  @Test
-  void aDynamicResultIsTableBranchSpecAndWriteResult() throws IOException {
-    DataFile file =
-        DataFiles.builder(PartitionSpec.unpartitioned())
-            .withPath("/data/one.parquet")
-            .withFileSizeInBytes(10)
-            .withRecordCount(3)
-            .build();
-    DataOutputSerializer bytes = new DataOutputSerializer(64);
-    bytes.writeUTF("db.t");
-    bytes.writeUTF("audit");
-    bytes.writeInt(0);
-    bytes.write(
-        new WriteResultSerializer().serialize(WriteResult.builder().addDataFiles(file).build()));
-    Sink<?> stock = captureDynamic().sink();
-    Object result =
-        ((SupportsPreCommitTopology<?, ?>) stock)
-            .getWriteResultSerializer()
-            .deserialize(1, bytes.getCopyOfBuffer());
-
-    assertThat(new DynamicResultReader(stock).read(result))
-        .isEqualTo(new Written(new Target("db.t", "audit"), List.of(IcebergFiles.toPending(file))));
-  }
-
-  @Test
-  void anotherVersionOfDynamicResultsIsRefused() {
-    SimpleVersionedSerializer<?> versionTwo = answering(2, SimpleVersionedSerializer.class);
-    Sink<?> sink = answering(versionTwo, Sink.class, SupportsPreCommitTopology.class);
-
-    assertThatThrownBy(() -> new DynamicResultReader(sink))
-        .hasMessageContainingAll("format version 1", "Use iceberg-flink-runtime 1.11.x or 1.12.x");
+    assertThat(job.env().getTransformations())
+        .noneMatch(step -> ("" + step.getUid()).startsWith("p-"));
   }
 
   @Test
@@ -204,21 +154,5 @@ class StockContractTest {
         .extracting(LineageDataset::name, LineageDataset::namespace)
         .containsExactly(
             tuple("lake.db.t", catalog.loadCatalog().loadTable(Blueprint.TABLE).location()));
-  }
-
-  @SuppressWarnings("unchecked")
-  private StockGraph<Object> captureDynamic() {
-    return StockGraph.capture(
-        job.env(),
-        () ->
-            (DataStreamSink<Object>)
-                (DataStreamSink<?>) job.stockDynamic().uidPrefix("p").append());
-  }
-
-  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-  private static <T> T answering(Object answer, Class<?>... types) {
-    return (T)
-        Proxy.newProxyInstance(
-            types[0].getClassLoader(), types, (self, method, arguments) -> answer);
   }
 }

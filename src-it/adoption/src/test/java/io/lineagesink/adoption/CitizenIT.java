@@ -185,6 +185,12 @@ class CitizenIT extends SideBySide {
         .filteredOn(opened -> opened.type() == TrackedIO.class)
         .hasSizeGreaterThanOrEqualTo(100);
     assertThat(ours).allMatch(opened -> opened.closed().get());
+    // A task that is cancelled leaves the closing of these to a thread of their own.
+    List<Opened.Entry> writers = Opened.in(warehouse.properties()).by("lineage-catalog");
+    assertThat(writers).isNotEmpty();
+    Await.until(
+        "the routers' and writers' catalogs are closed",
+        () -> writers.stream().allMatch(opened -> opened.closed().get()));
     // Well before the minute after which an idle thread of a forgotten pool ends by itself.
     for (Thread thread : ourThreads()) {
       assertThatCode(() -> thread.join(30_000)).doesNotThrowAnyException();

@@ -31,6 +31,8 @@ abstract class Comparison extends SideBySide {
   /** How much of the tables must be equal. */
   enum Depth {
     FILES,
+    /** For a key: Iceberg's sinks also write the rows that a checkpoint replaces, and hide them. */
+    STATISTICS,
     /** For settings under which two runs of the same sink spread the rows differently. */
     OUTLINE
   }
@@ -92,6 +94,10 @@ abstract class Comparison extends SideBySide {
       Table table = lake.catalog().loadTable(id);
       lines.add("table " + id);
       lines.addAll(Description.outline(table));
+      if (depth == Depth.STATISTICS) {
+        lines.removeIf(line -> line.matches("main: \\w+ of \\d+"));
+        lines.addAll(Description.statistics(table));
+      }
       if (depth == Depth.FILES) {
         lines.addAll(Description.files(table));
       }

@@ -5,13 +5,19 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
@@ -22,6 +28,9 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.SnapshotUtil;
 
@@ -45,6 +54,10 @@ final class Description {
       }
       read(IcebergGenerics.read(table).useSnapshot(table.snapshot(branch).snapshotId()).build())
           .stream()
+          // Behind position deletes, the reader adds each row's position to its columns.
+          .map(
+              row ->
+                  IntStream.range(0, table.schema().columns().size()).mapToObj(row::get).toList())
           .map(row -> branch + ": row " + text(row))
           .sorted()
           .forEach(lines::add);
@@ -82,6 +95,53 @@ final class Description {
       }
     }
     return lines;
+  }
+
+  /**
+   * The kinds of files in the newest snapshot, and its rows' statistics by partition and column.
+   */
+  static List<String> statistics(Table table) {
+    SnapshotChanges changes =
+        SnapshotChanges.builderFor(table).snapshot(table.currentSnapshot()).build();
+    Set<String> lines = new TreeSet<>();
+    changes.addedDeleteFiles().forEach(file -> lines.add(file.content() + ", " + file.format()));
+    Map<String, List<DataFile>> partitions = new TreeMap<>();
+    changes
+        .addedDataFiles()
+        .forEach(
+            file ->
+                partitions
+                    .computeIfAbsent(text(file.partition()), key -> new ArrayList<>())
+                    .add(file));
+    partitions.forEach(
+        (partition, files) -> {
+          lines.add(partition + " rows " + files.stream().mapToLong(DataFile::recordCount).sum());
+          for (Types.NestedField column : table.schema().columns()) {
+            int id = column.fieldId();
+            Comparator<Object> order = Comparators.forType(column.type().asPrimitiveType());
+            Function<ByteBuffer, Object> value =
+                bytes -> Conversions.fromByteBuffer(column.type(), bytes);
+            lines.add(
+                text(
+                    List.of(
+                        partition,
+                        column.name(),
+                        of(files, DataFile::valueCounts, id).reduce(Long::sum),
+                        of(files, DataFile::nullValueCounts, id).reduce(Long::sum),
+                        of(files, DataFile::lowerBounds, id).map(value).min(order),
+                        of(files, DataFile::upperBounds, id).map(value).max(order))));
+          }
+        });
+    return List.copyOf(lines);
+  }
+
+  private static <T> Stream<T> of(
+      List<DataFile> files, Function<DataFile, Map<Integer, T>> statistic, int id) {
+    return files.stream()
+        .map(statistic)
+        .filter(Objects::nonNull)
+        .map(byId -> byId.get(id))
+        .filter(Objects::nonNull);
   }
 
   private static String describe(ContentFile<?> file) {

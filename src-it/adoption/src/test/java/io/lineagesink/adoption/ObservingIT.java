@@ -55,9 +55,13 @@ class ObservingIT extends SideBySide {
               events -> {
                 upsert(Maker.STOCK, events)
                     .call("uidSuffix", "stock")
+                    .call("writeParallelism", 1)
                     .call("tableLoader", other.tableLoader(TABLE))
                     .append();
-                upsert(Maker.LINEAGE, events).call("uidSuffix", "ours").append();
+                upsert(Maker.LINEAGE, events)
+                    .call("uidSuffix", "ours")
+                    .call("writeParallelism", 1)
+                    .append();
               });
       try (Job job = both.start()) {
         for (int i = 0; i < 2; i++) {

@@ -102,13 +102,13 @@ class SameDynamicTablesIT extends Comparison {
             sink -> sink.set("write-format", "avro"),
             "(?s)append of 13.*append of 20.*added-data-files=2"),
         new Case(
-            "upsert", 2, event -> upsert(record(event, FIRST, BY_KEY)), plain, "POSITION_DELETES"),
+            "upsert", 2, event -> upsert(record(event, FIRST, BY_KEY)), plain, "EQUALITY_DELETES"),
         new Case(
-            "upsert with vectors on the forward path",
+            "upsert without a distribution",
             3,
             event -> upsert(forwarded(record(event, FIRST, NONE))),
             plain,
-            "DELETES, PUFFIN"),
+            "EQUALITY_DELETES"),
         new Case("schema evolution", 2, evolving, plain, "n: optional long, 4: added.*3: old"),
         new Case(
             "dropped columns and small caches",
@@ -150,13 +150,13 @@ class SameDynamicTablesIT extends Comparison {
                 test.settings()
                     .apply(builder(maker, events, into, test.router(), test.formatVersion()))
                     .call("immediateTableUpdate", true),
-            Depth.FILES);
+            test.name().startsWith("upsert") ? Depth.STATISTICS : Depth.FILES);
 
     assertThat(tables).containsPattern(test.effect());
   }
 
   @Test
-  void changesGoThroughTheUpdater() throws IOException {
+  void tablesAreEqualWithoutImmediateUpdates() throws IOException {
     String tables =
         compare(
             empty -> {},

@@ -146,8 +146,8 @@ class SameTableIT extends Comparison {
         new Case("every partition type", 2, ALL_TYPES, IDENTITIES, hash, "partition-count=5"),
         new Case("every transform", 1, ALL_TYPES, TRANSFORMS, hash, "partition-count=5"),
         new Case("nanoseconds", 3, NANOS, identities(NANOS, "ts", "tz"), hash, "456789"),
-        new Case("upsert", 2, NARROW, NONE, upsert, "POSITION_DELETES, PARQUET"),
-        new Case("upsert with vectors", 3, NARROW, BY_KEY, both(upsert, hash), "DELETES, PUFFIN"),
+        new Case("upsert", 2, NARROW, NONE, upsert, "EQUALITY_DELETES, PARQUET"),
+        new Case("upsert by hash", 3, NARROW, BY_KEY, both(upsert, hash), "EQUALITY_DELETES"),
         new Case("upsert in ORC", 2, NARROW, BY_KEY, both(upsert, format("orc")), "DELETES, ORC"),
         new Case("upsert in Avro", 2, NARROW, NONE, both(upsert, format("avro")), "DELETES, AVRO"),
         new Case("overwrite all", 1, NARROW, NONE, overwrite, "deleted-records=20"),
@@ -191,7 +191,7 @@ class SameTableIT extends Comparison {
               return test.settings()
                   .apply(finish(maker.single().call("forRowData", rows), maker, into));
             },
-            Depth.FILES);
+            test.name().startsWith("upsert") ? Depth.STATISTICS : Depth.FILES);
 
     assertThat(table).containsPattern(test.effect());
   }
@@ -213,7 +213,7 @@ class SameTableIT extends Comparison {
                         maker,
                         into)
                     .call("equalityFieldColumns", List.of("id")),
-            Depth.FILES);
+            Depth.STATISTICS);
 
     assertThat(table).contains("EQUALITY_DELETES", "row [9,").doesNotContain("row [10,");
   }

@@ -80,7 +80,7 @@ class EvidenceGoneIT extends Scenario {
     Job job = upsertAndExpire();
 
     assertGoesOn(job);
-    assertThat(table(T).currentSnapshot().summary()).containsKey("added-dvs");
+    assertThat(table(T).currentSnapshot().summary()).containsKey("added-equality-deletes");
     assertThat(job.restarts()).isZero();
   }
 

@@ -29,7 +29,7 @@ final class Input {
   /** Feeds one batch of {@link #ROWS} rows, and returns them. */
   List<TableRow> write(Branch branch) {
     if (upsert) {
-      // Each key twice, for position deletes; half of them known, for equality deletes.
+      // Each key twice, and half of them known from earlier batches.
       long firstId = written(branch).size() / 4;
       feed.addKeys(branch.table(), branch.name(), firstId, ROWS / 2);
       feed.addKeys(branch.table(), branch.name(), firstId, ROWS / 2);
@@ -39,6 +39,11 @@ final class Input {
     }
     List<TableRow> rows = written(branch);
     return rows.subList(rows.size() - ROWS, rows.size());
+  }
+
+  /** How many rows of a batch our sinks write to files: one for each key. */
+  long stored() {
+    return upsert ? ROWS / 2 : ROWS;
   }
 
   /** Begins a new feed for a new job. The branch must keep the rows of the old one. */

@@ -77,7 +77,7 @@ class LostResponseIT extends Scenario {
     Job first = start(before);
     commit(first);
     String checkpoint = dieIn(first, Fault.lostResponse());
-    assertThat(Tables.recordCount(table(T))).as("rows that landed").isEqualTo(2 * ROWS);
+    assertThat(Tables.recordCount(table(T))).as("rows that landed").isEqualTo(2 * input.stored());
 
     Job second = restore(after, checkpoint);
     assertGoesOn(second);

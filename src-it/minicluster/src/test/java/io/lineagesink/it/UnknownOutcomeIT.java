@@ -46,7 +46,7 @@ class UnknownOutcomeIT extends Scenario {
     commit(first);
     Fault late = Fault.lateLanding();
     String checkpoint = dieIn(first, late);
-    assertThat(Tables.recordCount(table(T))).as("rows before it lands").isEqualTo(ROWS);
+    assertThat(Tables.recordCount(table(T))).as("rows before it lands").isEqualTo(input.stored());
     Job second = restore(checkpoint);
     second.await("the late commit lands", late::landed);
     return second;

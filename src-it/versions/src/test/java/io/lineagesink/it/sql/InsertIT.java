@@ -3,12 +3,22 @@ package io.lineagesink.it.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lineagesink.LineageSink;
+import io.lineagesink.testkit.Cluster;
 import io.lineagesink.testkit.TableRow;
 import io.lineagesink.testkit.Tables;
+import java.util.HexFormat;
 import java.util.List;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.types.Row;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -78,6 +88,59 @@ class InsertIT extends SqlFixture {
 
     Tables.assertHolds(warehouse.table("db.counts"), COUNTED);
     assertThat(lineages(warehouse.table("db.counts"))).hasSize(2);
+  }
+
+  @Test
+  @Tag(EVERY_VERSION)
+  void uuidsLandAlsoBesideATinyintAndFromRows() throws Exception {
+    table
+        .updateSchema()
+        .deleteColumn("data")
+        .addColumn("small", org.apache.iceberg.types.Types.IntegerType.get())
+        .addColumn("u", org.apache.iceberg.types.Types.UUIDType.get())
+        .commit();
+    String hex = "00112233445566778899aabbccddeeff";
+
+    run(
+        batch(),
+        "INSERT INTO lake.db.t VALUES (1, 1000, X'%s')".formatted(hex),
+        "CREATE TABLE c (id BIGINT NOT NULL, small TINYINT, u BINARY(16)) WITH (%s)"
+            .formatted(connectorOptions(OURS, "t")),
+        "INSERT INTO c VALUES (2, CAST(-1 AS TINYINT), X'%s')".formatted(hex));
+    ResolvedSchema schema =
+        ResolvedSchema.of(
+            Column.physical("id", DataTypes.BIGINT().notNull()),
+            Column.physical("small", DataTypes.TINYINT()),
+            Column.physical("u", DataTypes.BINARY(16)));
+    StreamExecutionEnvironment env = Cluster.shared().environment(new Configuration(), 1);
+    LineageSink.forRow(env.fromData(Row.of(3L, (byte) -2, HexFormat.of().parseHex(hex))), schema)
+        .tableLoader(warehouse.tableLoader("db.t"))
+        .append();
+    env.execute();
+
+    table.refresh();
+    String uuid = "00112233-4455-6677-8899-aabbccddeeff";
+    assertThat(IcebergGenerics.read(table).build())
+        .map(row -> row.get(0) + " " + row.get(1) + " " + row.get(2))
+        .containsExactlyInAnyOrder("1 1000 " + uuid, "2 -1 " + uuid, "3 -2 " + uuid);
+  }
+
+  @Test
+  void aDeclarationFromBeforeTheTableGainedAColumnWritesNullsInIt() throws Exception {
+    TableEnvironment sql = batch();
+    run(
+        sql,
+        "CREATE TABLE c (id BIGINT NOT NULL, data STRING) WITH (%s)"
+            .formatted(connectorOptions(OURS, "t")));
+    table
+        .updateSchema()
+        .addColumn("more", org.apache.iceberg.types.Types.StringType.get())
+        .moveFirst("more")
+        .commit();
+
+    run(sql, "INSERT INTO c VALUES (1, 'a')");
+
+    assertThat(select(sql, "SELECT * FROM lake.db.t")).containsExactly("null 1 a");
   }
 
   @Test

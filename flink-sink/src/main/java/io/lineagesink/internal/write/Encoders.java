@@ -1,0 +1,152 @@
+package io.lineagesink.internal.write;
+
+import io.lineagesink.api.CommitRefusedException;
+import io.lineagesink.internal.protocol.Text;
+import io.lineagesink.internal.table.Redacted;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.flink.FlinkWriteConf;
+import org.apache.iceberg.flink.data.RowDataProjection;
+import org.apache.iceberg.flink.sink.FlinkFileWriterFactory;
+import org.apache.iceberg.inmemory.InMemoryOutputFile;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** Opens Iceberg's file writers for one {@link Shape}, and estimates the memory that they take. */
+final class Encoders {
+  private static final long FILE_BYTES = 1 << 20;
+  private static final long COLUMN_BYTES = 16 << 10;
+  private static final long BUSY_COLUMN_BYTES = 384 << 10;
+
+  final Shape shape;
+  final LiveTable table;
+  final long targetFileSize;
+
+  private final FileIO io;
+  private final OutputFileFactory names;
+  private final FlinkFileWriterFactory factory;
+  private final Schema deleteSchema;
+  private final long idleBytes;
+  private final long busyBytes;
+  private final long rowGroupSize;
+
+  /** The write properties are those of {@code view}; the credentials are always the newest. */
+  Encoders(Shape shape, LiveTable table, Table view, WriteSettings settings, WriterHost host) {
+    this.shape = shape;
+    this.table = table;
+    this.io = new RenewingIO(table);
+    FileFormat format = shape.layout.format();
+    Set<Integer> equalityIds = shape.equalityIds();
+    this.deleteSchema = TypeUtil.select(shape.schema, equalityIds);
+    try {
+      FlinkWriteConf conf = settings.conf(view);
+      targetFileSize = conf.targetDataFileSize();
+      rowGroupSize = rowGroupSize(format, view.properties());
+      names =
+          OutputFileFactory.builderFor(view, host.subtask(), host.attempt())
+              .format(format)
+              .ioSupplier(() -> io)
+              .build();
+      FlinkFileWriterFactory.Builder builder =
+          new FlinkFileWriterFactory.Builder(view)
+              .dataFileFormat(format)
+              .dataSchema(shape.schema)
+              .writerProperties(host.writeProperties(format, conf, view));
+      if (shape.keyed()) {
+        builder
+            .deleteFileFormat(format)
+            .equalityFieldIds(equalityIds.stream().mapToInt(Integer::intValue).toArray())
+            .equalityDeleteRowSchema(deleteSchema);
+      }
+      factory = builder.build();
+    } catch (IllegalArgumentException e) {
+      throw badProperties(e);
+    }
+    int columns = TypeUtil.getProjectedIds(shape.schema).size();
+    busyBytes = FILE_BYTES + columns * BUSY_COLUMN_BYTES;
+    idleBytes = format == FileFormat.ORC ? busyBytes : FILE_BYTES + columns * COLUMN_BYTES;
+  }
+
+  private static long rowGroupSize(FileFormat format, Map<String, String> properties) {
+    return switch (format) {
+      case PARQUET ->
+          PropertyUtil.propertyAsLong(
+              properties,
+              TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+              TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+      case ORC ->
+          PropertyUtil.propertyAsLong(
+              properties,
+              TableProperties.ORC_STRIPE_SIZE_BYTES,
+              TableProperties.ORC_STRIPE_SIZE_BYTES_DEFAULT);
+      default -> 0;
+    };
+  }
+
+  /** The memory of an open file with full dictionaries and pages, at this encoded length. */
+  long memoryWhenBusy(long length) {
+    return busyBytes + Math.min(length, rowGroupSize);
+  }
+
+  /** The most memory that it takes to encode so many packed bytes. */
+  long memoryFor(long packed) {
+    return Math.min(idleBytes + 4 * packed, memoryWhenBusy(packed / 2));
+  }
+
+  EncryptedOutputFile newFile(@Nullable StructLike partition) {
+    return partition == null ? names.newOutputFile() : names.newOutputFile(shape.spec, partition);
+  }
+
+  FileWriter<RowData, ?> open(
+      FileContent content, EncryptedOutputFile file, @Nullable StructLike partition) {
+    return content == FileContent.DATA
+        ? factory.newDataWriter(file, shape.spec, partition)
+        : factory.newEqualityDeleteWriter(file, shape.spec, partition);
+  }
+
+  RowDataProjection newDeleteProjection() {
+    return RowDataProjection.create(shape.schema, deleteSchema);
+  }
+
+  void delete(String location) {
+    io.deleteFile(location);
+  }
+
+  /**
+   * After a failure, tells the table's settings from its storage: if a file cannot be written to
+   * memory either, no restart will help.
+   */
+  void checkProperties(@Nullable StructLike partition) {
+    EncryptedOutputFile memory =
+        EncryptedFiles.plainAsEncryptedOutput(new InMemoryOutputFile("/probe"));
+    try {
+      open(FileContent.DATA, memory, partition).close();
+    } catch (IOException | RuntimeException | LinkageError e) {
+      if (!Thread.currentThread().isInterrupted()) {
+        throw badProperties(e);
+      }
+    }
+  }
+
+  private CommitRefusedException badProperties(Throwable cause) {
+    return new CommitRefusedException(
+        ("Cannot write %s files for %s: %s. No checkpoint holds these rows, and nothing is lost."
+                + " Mend the table's write properties or the sink's options, and restore the job"
+                + " from its last checkpoint.")
+            .formatted(shape.layout.format(), Text.excerpt(table.name), Redacted.text(cause)));
+  }
+}

@@ -1,0 +1,205 @@
+package io.lineagesink.internal.write;
+
+import io.lineagesink.api.CommitTimeoutException;
+import io.lineagesink.internal.protocol.Text;
+import io.lineagesink.internal.table.Redacted;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Term;
+import org.apache.iceberg.flink.sink.dynamic.TableCreator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Creates and changes a table until a record fits it. Every subtask does so by itself, because a
+ * record that took a side road to do it would be overtaken by later ones of its key.
+ */
+final class Evolver {
+  private static final Logger LOG = LoggerFactory.getLogger(Evolver.class);
+  private static final int ATTEMPTS = 20;
+  private static final int NEWEST_FORMAT = 3;
+
+  private final CatalogAccess catalogs;
+  private final Planner planner;
+  private final WriteSettings settings;
+
+  Evolver(CatalogAccess catalogs, Planner planner, WriteSettings settings) {
+    this.catalogs = catalogs;
+    this.planner = planner;
+    this.settings = settings;
+  }
+
+  /** Reads the table anew. Whoever loses a race mostly finds that the winner has done the work. */
+  TableFacts fit(Wish wish) throws InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return catalogs.call(catalog -> attempt(catalog, wish));
+      } catch (BadRecord | CommitTimeoutException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        if (attempt == ATTEMPTS || !mayBeARace(e)) {
+          throw new IllegalStateException(
+              "Cannot read, create or change " + Text.excerpt(TableNames.text(wish.table())),
+              Redacted.of(e));
+        }
+        Thread.sleep(ThreadLocalRandom.current().nextLong(20L * attempt));
+      }
+    }
+  }
+
+  private static boolean mayBeARace(RuntimeException error) {
+    return error instanceof CommitFailedException
+        || error instanceof CommitStateUnknownException
+        || error instanceof AlreadyExistsException
+        || error instanceof ValidationException;
+  }
+
+  private TableFacts attempt(Catalog catalog, Wish wish) {
+    Table table = loadOrCreate(catalog, wish);
+    TableFacts facts = TableFacts.of(table, settings);
+    if (planner.plan(wish, facts) != null) {
+      return facts;
+    }
+    SchemaChange change = planner.schemaChange(wish, facts);
+    Schema fitted = change.needed() ? allowed(() -> schemaAfter(change, table)) : facts.schema();
+    planner.check(wish, fitted, facts.format());
+    if (!facts.refs().containsKey(wish.branch())) {
+      createBranch(table, wish.branch());
+    }
+    // Each step reads the table again, and may find it changed by someone else.
+    UpdateSchema update = table.updateSchema();
+    SchemaChange remaining = planner.schemaChange(wish, TableFacts.of(table, settings));
+    if (remaining.needed()) {
+      allowed(() -> remaining.applyTo(update)).commit();
+      LOG.info("Changed the schema of {}", Text.excerpt(table.name()));
+    }
+    evolveSpec(table, wish);
+    facts = TableFacts.of(table, settings);
+    if (planner.plan(wish, facts) == null) {
+      throw new CommitFailedException("The table was changed meanwhile");
+    }
+    return facts;
+  }
+
+  private static Schema schemaAfter(SchemaChange change, Table table) {
+    Schema schema = change.applyTo(table.updateSchema()).apply();
+    Schema.checkCompatibility(schema, TableUtil.formatVersion(table));
+    return schema;
+  }
+
+  /** Runs Iceberg's own checks of a change, which ask no catalog. */
+  private static <T> T allowed(Supplier<T> change) {
+    try {
+      return change.get();
+    } catch (IllegalArgumentException | IllegalStateException | ValidationException e) {
+      throw new BadRecord("the table cannot be changed to fit it (" + Redacted.text(e) + ")");
+    }
+  }
+
+  /** Now and not at the first commit, when main may already hold rows of the same checkpoint. */
+  private static void createBranch(Table table, String branch) {
+    try {
+      table.manageSnapshots().createBranch(branch).commit();
+    } catch (IllegalArgumentException e) {
+      table.refresh();
+      if (!table.refs().containsKey(branch)) {
+        throw new BadRecord("its branch cannot be created (" + Redacted.text(e) + ")");
+      }
+    }
+  }
+
+  private void evolveSpec(Table table, Wish wish) {
+    UpdatePartitionSpec update = table.updateSpec();
+    Map<String, Term> wanted = wish.terms(table.schema(), planner.settings().caseSensitive());
+    if (TableFacts.of(table, settings).spec(wanted.keySet()) != null) {
+      return;
+    }
+    Map<String, PartitionField> present = TableFacts.terms(table.spec());
+    allowed(
+        () -> {
+          present.forEach(
+              (term, field) -> {
+                if (wanted.remove(term) == null) {
+                  update.removeField(field.name());
+                }
+              });
+          wanted.values().forEach(update::addField);
+          return update.apply();
+        });
+    update.commit();
+    LOG.info("Changed the partition spec of {}", Text.excerpt(table.name()));
+  }
+
+  private Table loadOrCreate(Catalog catalog, Wish wish) {
+    try {
+      catalog.invalidateTable(wish.table());
+      return catalog.loadTable(wish.table());
+    } catch (NoSuchTableException | NoSuchNamespaceException missing) {
+      // A user's creator may give the table a key or columns that the record does not have.
+      if (planner.settings().creator() == null) {
+        // Parquet takes the most types. The table's own format is checked once it exists.
+        planner.check(wish, wish.schema(), FileFormat.PARQUET);
+      }
+      try {
+        return create(catalog, wish);
+      } catch (NoSuchNamespaceException e) {
+        if (!(catalog instanceof SupportsNamespaces namespaces)) {
+          throw e;
+        }
+        namespaces.createNamespace(wish.table().namespace());
+        return create(catalog, wish);
+      }
+    }
+  }
+
+  private Table create(Catalog catalog, Wish wish) {
+    LOG.info("Creating the table {}", Text.excerpt(TableNames.text(wish.table())));
+    PartitionSpec spec = allowed(() -> wish.specFor(planner.settings().caseSensitive()));
+    TableCreator creator = planner.settings().creator();
+    try {
+      if (creator != null) {
+        return creator.createTable(catalog, wish.table(), wish.schema(), spec);
+      }
+      Map<String, String> properties =
+          needsNewestFormat(wish.schema())
+              ? Map.of(TableProperties.FORMAT_VERSION, Integer.toString(NEWEST_FORMAT))
+              : Map.of();
+      return catalog.createTable(wish.table(), wish.schema(), spec, properties);
+    } catch (IllegalArgumentException e) {
+      throw new BadRecord("the table cannot be created (" + Redacted.text(e) + ")");
+    } catch (IllegalStateException e) {
+      if (creator == null || !needsNewestFormat(wish.schema())) {
+        throw e;
+      }
+      throw new BadRecord(
+          "its schema needs a table of format version 3 (" + Redacted.text(e) + ")");
+    }
+  }
+
+  private static boolean needsNewestFormat(Schema schema) {
+    try {
+      Schema.checkCompatibility(schema, NEWEST_FORMAT - 1);
+      return false;
+    } catch (IllegalStateException e) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** The way of a row from the sink's input to a file: checking, routing, buffering and encoding. */
+package io.lineagesink.internal.write;

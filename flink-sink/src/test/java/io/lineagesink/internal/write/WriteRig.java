@@ -1,0 +1,229 @@
+package io.lineagesink.internal.write;
+
+import io.lineagesink.internal.protocol.PendingFile;
+import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.Written;
+import io.lineagesink.internal.table.IcebergFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.types.RowKind;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DistributionMode;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.flink.FlinkWriteConf;
+import org.apache.iceberg.flink.sink.dynamic.DynamicRecord;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.WriteResult;
+
+/** A dynamic router and one writer on tables in memory, without Flink's runtime or a committer. */
+final class WriteRig implements CatalogAccess, WriterHost {
+  static final TableIdentifier TABLE = TableIdentifier.of("db", "t");
+
+  final InMemoryCatalog catalog = new InMemoryCatalog();
+  final AtomicInteger reads = new AtomicInteger();
+  final Map<String, String> options = new HashMap<>();
+  final List<Integer> slots = new ArrayList<>();
+  Path spills;
+  MemorySize budget;
+  boolean caseSensitive = true;
+  boolean dropUnused;
+  UnaryOperator<Table> writersView = UnaryOperator.identity();
+  long now;
+  long spilled;
+  long repeats;
+
+  private Batcher batcher;
+  private DynamicRouter<DynamicRecord> router;
+  private RowWriter writer;
+
+  WriteRig(Path spills) {
+    this.spills = spills;
+    catalog.initialize("memory", Map.of());
+  }
+
+  Table create(Schema schema, PartitionSpec spec, String... properties) {
+    Map<String, String> map = new HashMap<>();
+    for (int i = 0; i < properties.length; i += 2) {
+      map.put(properties[i], properties[i + 1]);
+    }
+    catalog.createNamespace(TABLE.namespace());
+    return catalog.createTable(TABLE, schema, spec, map);
+  }
+
+  Table table() {
+    return catalog.loadTable(TABLE);
+  }
+
+  static DynamicRecord record(Schema schema, PartitionSpec spec, RowKind kind, Object... values) {
+    GenericRowData row = new GenericRowData(kind, values.length);
+    for (int i = 0; i < values.length; i++) {
+      row.setField(i, values[i] instanceof String text ? StringData.fromString(text) : values[i]);
+    }
+    return new DynamicRecord(TABLE, "main", schema, row, spec, DistributionMode.HASH, 2);
+  }
+
+  static DynamicRecord insert(Schema schema, Object... values) {
+    return record(schema, PartitionSpec.unpartitioned(), RowKind.INSERT, values);
+  }
+
+  static DynamicRecord keyed(DynamicRecord record, boolean upsert, String... key) {
+    record.setUpsertMode(upsert);
+    record.setEqualityFields(Set.of(key));
+    return record;
+  }
+
+  RowWriter writer() {
+    if (writer == null) {
+      Duration refresh = WriteSettings.DEFAULT_REFRESH;
+      WriteSettings settings = new WriteSettings(options, new Configuration(), budget, refresh);
+      writer = new RowWriter(this, settings, this, null);
+      batcher = new Batcher(this::deliver, Batch.SLOTS);
+      router =
+          new DynamicRouter<>(
+              (record, out) -> out.collect(record),
+              this,
+              settings,
+              new DynamicSettings(null, caseSensitive, dropUnused, 100, 10, refresh),
+              batcher,
+              this::nowMillis);
+    }
+    return writer;
+  }
+
+  private void deliver(byte[] batch) {
+    slots.add(Batch.slot(batch));
+    try {
+      writer.write(batch);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void send(DynamicRecord... records) throws Exception {
+    writer();
+    for (DynamicRecord record : records) {
+      router.route(record);
+    }
+  }
+
+  /** Hands the writer all that the router holds. */
+  void drain() {
+    batcher.flush();
+  }
+
+  /** Takes a checkpoint, and commits its files as they are. */
+  List<PendingFile> checkpoint() throws Exception {
+    drain();
+    router.barrier();
+    List<PendingFile> all = new ArrayList<>();
+    for (Written written : writer.flush()) {
+      Table table = catalog.loadTable(TableNames.parse(written.target().table()));
+      TableMetadata metadata = ((BaseTable) table).operations().current();
+      RowDelta delta = table.newRowDelta().toBranch(written.target().branch());
+      IcebergFiles.toDataFiles(written.files(), metadata).forEach(delta::addRows);
+      written.files().stream()
+          .filter(file -> !file.isData())
+          .forEach(file -> delta.addDeletes(IcebergFiles.toDeleteFile(file, metadata)));
+      delta.commit();
+      all.addAll(written.files());
+    }
+    return all;
+  }
+
+  /** Each row as its values, joined by spaces. */
+  List<String> rows() throws IOException {
+    List<String> rows = new ArrayList<>();
+    try (CloseableIterable<org.apache.iceberg.data.Record> all =
+        IcebergGenerics.read(table()).build()) {
+      all.forEach(
+          row ->
+              rows.add(
+                  IntStream.range(0, table().schema().columns().size())
+                      .mapToObj(i -> String.valueOf(row.get(i)))
+                      .collect(Collectors.joining(" "))));
+    }
+    return rows;
+  }
+
+  @Override
+  public <T> T call(Function<Catalog, T> work) {
+    reads.incrementAndGet();
+    return work.apply(catalog);
+  }
+
+  @Override
+  public Table load(String table) {
+    return writersView.apply(call(from -> from.loadTable(TableNames.parse(table))));
+  }
+
+  @Override
+  public Table tryLoad(String table) {
+    return load(table);
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public int subtask() {
+    return 0;
+  }
+
+  @Override
+  public int attempt() {
+    return 0;
+  }
+
+  @Override
+  public List<Path> temporaryDirectories() {
+    return List.of(spills);
+  }
+
+  @Override
+  public Map<String, String> writeProperties(FileFormat format, FlinkWriteConf conf, Table table) {
+    return org.apache.iceberg.flink.sink.SinkUtil.writeProperties(format, conf, table);
+  }
+
+  @Override
+  public long nowMillis() {
+    return now;
+  }
+
+  @Override
+  public void flushed(String table, WriteResult files, Duration took) {}
+
+  @Override
+  public void spilled(long bytes) {
+    spilled += bytes;
+  }
+
+  @Override
+  public void repeated(Target target, long inserts) {
+    repeats += inserts;
+  }
+}
