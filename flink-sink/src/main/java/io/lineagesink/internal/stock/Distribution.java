@@ -60,7 +60,7 @@ final class Distribution {
     RouterOperator<RowData> router = new RouterOperator<>(out -> new FixedRouter(binding, by, out));
     router.checkpointsAreAligned();
     SingleOutputStreamOperator<byte[]> batches =
-        addRouter(input, "Router", router).uid("lineage-router");
+        addRouter(Uncopied.of(input), "Router", router).uid("lineage-router");
     StockGraph.placeLike(input.getTransformation(), batches.getTransformation());
     return SlotPartitioner.shuffle(batches);
   }

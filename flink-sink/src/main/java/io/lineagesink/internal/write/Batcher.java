@@ -10,7 +10,12 @@ import javax.annotation.Nullable;
  * first use of a number is followed by that layout.
  */
 public final class Batcher {
-  private static final int BATCH_BYTES = 16 << 10;
+  /** Long runs of one subtask's rows compress better than a fine mix of several subtasks'. */
+  private static final int BATCH_BYTES = 128 << 10;
+
+  /** Well within a network buffer, so that a batch does not hold up an unaligned barrier. */
+  private static final int SLOT_BATCH_BYTES = 16 << 10;
+
   private static final int TOTAL_BYTES = 2 << 20;
 
   private final Consumer<byte[]> out;
@@ -20,7 +25,7 @@ public final class Batcher {
 
   private static final class Open {
     final Bytes bytes = new Bytes();
-    final Map<Layout, Integer> numbers = new HashMap<>();
+    final Map<Plan, Integer> numbers = new HashMap<>();
     @Nullable Plan lastPlan;
     int lastNumber;
   }
@@ -49,10 +54,12 @@ public final class Batcher {
     int before = bytes.size();
     boolean first = false;
     if (open.lastPlan != plan) {
-      int next = open.numbers.size();
-      Integer known = open.numbers.putIfAbsent(plan.shape.layout, next);
+      Integer known = open.numbers.get(plan);
       first = known == null;
-      open.lastNumber = known == null ? next : known;
+      open.lastNumber = known == null ? open.numbers.size() : known;
+      if (first) {
+        open.numbers.put(plan, open.lastNumber);
+      }
       open.lastPlan = plan;
     }
     bytes.putNumber(open.lastNumber);
@@ -63,7 +70,7 @@ public final class Batcher {
     }
     bytes.put(plan.packed().array(), 0, plan.packed().size());
     held += bytes.size() - before;
-    if (bytes.size() >= BATCH_BYTES) {
+    if (bytes.size() >= (groups == Batch.SLOTS ? SLOT_BATCH_BYTES : BATCH_BYTES)) {
       send(slot, open);
     } else if (held >= TOTAL_BYTES) {
       flush();

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.StructLike;
@@ -58,6 +59,15 @@ final class Bucket {
       throw explain(e);
     }
     spool.clear();
+  }
+
+  /** Writes a checked row past the spool, which must be empty. */
+  void stream(RowData row) throws IOException {
+    try {
+      data.write(row);
+    } catch (IOException | RuntimeException e) {
+      throw explain(e);
+    }
   }
 
   /** Encodes the rest, and closes the files. It may run on another thread. */

@@ -12,6 +12,9 @@ final class Bytes {
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  /** A number's first byte is the number up to this, and beyond it counts the bytes that follow. */
+  static final int SMALL = 255 - Long.BYTES;
+
   private static final int MAX_SIZE = 512 << 20;
   private static final int KEPT_SIZE = 1 << 20;
 
@@ -44,15 +47,18 @@ final class Bytes {
     size += Long.BYTES;
   }
 
-  /** One to ten bytes. An int and its long are packed alike. */
+  /** One to nine bytes. An int and its long are packed alike. */
   void putNumber(long value) {
-    reserve(10);
-    long rest = (value << 1) ^ (value >> 63);
-    while ((rest & ~0x7FL) != 0) {
-      array[size++] = (byte) (rest | 0x80);
-      rest >>>= 7;
+    reserve(1 + Long.BYTES);
+    long unsigned = (value << 1) ^ (value >> 63);
+    if (unsigned >= 0 && unsigned <= SMALL) {
+      array[size++] = (byte) unsigned;
+    } else {
+      int length = Long.BYTES - Long.numberOfLeadingZeros(unsigned) / Byte.SIZE;
+      array[size] = (byte) (SMALL + length);
+      LONG.set(array, size + 1, unsigned);
+      size += 1 + length;
     }
-    array[size++] = (byte) rest;
   }
 
   void put(byte[] source, int offset, int length) {

@@ -28,14 +28,26 @@ final class Cursor {
   }
 
   long getNumber() {
-    long value = 0;
-    for (int shift = 0; ; shift += 7) {
-      byte next = array[position++];
-      value |= (next & 0x7FL) << shift;
-      if (next >= 0) {
-        return (value >>> 1) ^ -(value & 1);
-      }
+    long unsigned = array[position++] & 0xFF;
+    if (unsigned > Bytes.SMALL) {
+      int length = (int) unsigned - Bytes.SMALL;
+      // Eight bytes at once: those that end in the number, unless the array starts too late.
+      unsigned =
+          position + length >= Long.BYTES
+              ? (long) Bytes.LONG.get(array, position + length - Long.BYTES)
+                  >>> ((Long.BYTES - length) * Byte.SIZE)
+              : byteByByte(length);
+      position += length;
     }
+    return (unsigned >>> 1) ^ -(unsigned & 1);
+  }
+
+  private long byteByByte(int length) {
+    long value = 0;
+    for (int i = length - 1; i >= 0; i--) {
+      value = (value << Byte.SIZE) | (array[position + i] & 0xFF);
+    }
+    return value;
   }
 
   int getInt() {

@@ -78,7 +78,7 @@ final class Routes {
       return Batch.LOCAL;
     }
     int share =
-        mode == DistributionMode.HASH && shape.spec.isPartitioned()
+        mode == DistributionMode.HASH && shape.partitioned
             ? change.partition.hash(seed)
             : turn++ & Integer.MAX_VALUE;
     int width = Math.min(parallelism, Batch.SLOTS);

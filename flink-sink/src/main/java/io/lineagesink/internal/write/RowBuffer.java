@@ -19,9 +19,9 @@ import org.apache.flink.table.data.GenericRowData;
  */
 final class RowBuffer {
   /** Encoding rows in runs of this size keeps one file's dictionaries and pages in the cache. */
-  private static final int RUN_BYTES = 256 << 10;
+  private static final int RUN_BYTES = 128 << 10;
 
-  private static final int MAX_OPEN_FILES = 64;
+  private static final int MAX_OPEN_FILES = 256;
 
   private final Budget budget;
   private final SpillFile disk;
@@ -151,6 +151,12 @@ final class RowBuffer {
     if (disk.size() > before) {
       host.spilled(disk.size() - before);
     }
+  }
+
+  /** The file that always streams, if no row waits for it. */
+  @Nullable
+  Bucket drainedFile() {
+    return firstOpen != null && firstOpen.spool.size() == 0 ? firstOpen : null;
   }
 
   int openFiles() {

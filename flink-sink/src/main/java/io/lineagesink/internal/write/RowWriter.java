@@ -18,6 +18,7 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.io.WriteResult;
@@ -40,6 +41,9 @@ public final class RowWriter implements AutoCloseable {
   @Nullable private final Plan bound;
   @Nullable private RowBuffer.Inlet boundInlet;
 
+  /** Whether all rows go to one file, and so need no packing once that is open. */
+  private final boolean oneFile;
+
   private record Destination(Target target, String tableUuid) {}
 
   /** Only a single-table sink has a binding. */
@@ -52,6 +56,12 @@ public final class RowWriter implements AutoCloseable {
     this.disk = new SpillFile(host.temporaryDirectories());
     this.buffer = new RowBuffer(budget, disk, host);
     this.bound = binding == null ? null : binding.plan();
+    // ORC's encoder holds on to a row's bytes, which the source may reuse.
+    this.oneFile =
+        bound != null
+            && !bound.shape.keyed()
+            && !bound.shape.partitioned
+            && bound.shape.layout.format() != FileFormat.ORC;
   }
 
   /** Takes a row of the bound type, and keeps no reference to it. */
@@ -61,7 +71,12 @@ public final class RowWriter implements AutoCloseable {
       boundInlet = newInlet(plan.shape.layout);
     }
     try {
-      buffer.add(boundInlet, plan.pack(row));
+      Bucket only = oneFile ? buffer.drainedFile() : null;
+      if (only != null) {
+        only.stream(plan.convert(row));
+      } else {
+        buffer.add(boundInlet, plan.pack(row));
+      }
     } catch (BadRecord e) {
       throw e.stop(plan.shape.layout.table());
     }

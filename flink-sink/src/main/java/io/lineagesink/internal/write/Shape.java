@@ -15,6 +15,7 @@ final class Shape {
   final PartitionSpec spec;
   final Codec codec;
   final Partitioning partitioning;
+  final boolean partitioned;
 
   /** The partition columns outside the key. With any, a key may live in several partitions. */
   final List<Integer> outsideKey;
@@ -25,6 +26,7 @@ final class Shape {
     this.layout = layout;
     this.schema = FileSchema.of(tableSchema, layout.format());
     this.spec = spec;
+    this.partitioned = spec.isPartitioned();
     this.codec = new Codec(schema.asStruct());
     this.partitioning = new Partitioning(spec, schema);
     if (schema.columns().isEmpty()) {

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.types.RowKind;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionSpec;
@@ -93,6 +95,27 @@ class RowWriterTest extends WriteCase {
     assertThat(files.subList(0, files.size() - 1))
         .allSatisfy(file -> assertThat(file.sizeInBytes()).isBetween(200_000L, 400_000L));
     assertRows(0, 20_000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "orc", "avro"})
+  void aSourceMayReuseARowAndItsBytes(String format) throws Exception {
+    rig.options.put("write-format", format);
+    rig.create(SCHEMA, NONE);
+    RowWriter writer = rig.boundWriter();
+    byte[] reused = new byte[text(10_000).length()];
+    GenericRowData row = GenericRowData.of(0L, StringData.fromBytes(reused));
+    for (long id = 10_000; id < 15_000; id++) {
+      System.arraycopy(text(id).getBytes(StandardCharsets.UTF_8), 0, reused, 0, reused.length);
+      row.setField(0, id);
+      writer.write(row);
+    }
+    assertThat(writer.openFiles()).isOne();
+    assertThatThrownBy(() -> writer.write(new GenericRowData(2)))
+        .hasMessageContaining("column id is required");
+
+    rig.checkpoint();
+    assertRows(10_000, 15_000);
   }
 
   @Test

@@ -22,6 +22,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DistributionMode;
@@ -34,6 +35,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.FlinkWriteConf;
 import org.apache.iceberg.flink.sink.dynamic.DynamicRecord;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
@@ -115,6 +117,19 @@ final class WriteRig implements CatalogAccess, WriterHost {
     return writer;
   }
 
+  /** The writer of a single-table sink, whose rows are of the table's own type. */
+  RowWriter boundWriter() {
+    WriteSettings settings =
+        new WriteSettings(options, new Configuration(), budget, WriteSettings.DEFAULT_REFRESH);
+    Table table = table();
+    RowType rows = FlinkSchemaUtil.convert(table.schema());
+    Binding binding = Binding.of(table, settings.conf(table), rows, Set.of());
+    writer();
+    writer.close();
+    writer = new RowWriter(this, settings, this, binding);
+    return writer;
+  }
+
   private void deliver(byte[] batch) {
     slots.add(Batch.slot(batch));
     try {
@@ -142,7 +157,7 @@ final class WriteRig implements CatalogAccess, WriterHost {
     router.barrier();
     List<PendingFile> all = new ArrayList<>();
     for (Written written : writer.flush()) {
-      Table table = catalog.loadTable(TableNames.parse(written.target().table()));
+      Table table = table();
       TableMetadata metadata = ((BaseTable) table).operations().current();
       RowDelta delta = table.newRowDelta().toBranch(written.target().branch());
       IcebergFiles.toDataFiles(written.files(), metadata).forEach(delta::addRows);
