@@ -7,8 +7,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(commit catalogs checkpoint slow isolation contention requests scan many hash plain
-  restore restore-files state heap heap-iceberg soak audit chart)
+all=(commit catalogs checkpoint slow isolation contention requests scan many hash upserts plain
+  uploads memory restore restore-files state heap heap-iceberg soak audit chart)
 [ $# -gt 0 ] || set -- "${all[@]}"
 for name; do
   case " ${all[*]} " in
@@ -27,6 +27,7 @@ for name; do
   if [ "$name" = audit ]; then src-it/bench/audit.sh; continue; fi
   case $name in
     soak) heap=512m ;;
+    memory) heap=1g ;;
     heap*) heap=600m ;;
     *) heap=4g ;;
   esac

@@ -68,7 +68,10 @@ public final class Bench {
       case "scan" -> ScanBench::run;
       case "many" -> ManyBench::run;
       case "hash" -> RowsBench::hash;
+      case "upserts" -> RowsBench::upserts;
       case "plain" -> RowsBench::plain;
+      case "uploads" -> RowsBench::uploads;
+      case "memory" -> MemoryBench::run;
       case "restore" -> RestoreBench::run;
       case "state" -> StateBench::run;
       case "soak" -> SoakBench::run;

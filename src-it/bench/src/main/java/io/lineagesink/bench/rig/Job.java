@@ -70,7 +70,10 @@ public final class Job implements AutoCloseable {
 
   /** Returns once the tables hold all rows written so far. */
   public void awaitCommits() throws Exception {
-    long rows = feed.get().released();
+    // Iceberg's sink also writes the rows that it then deletes by position.
+    long released = feed.get().released();
+    long rows =
+        contender == Contender.STOCK ? released : warehouse.workload().shape().ids(released);
     await("commit its rows", () -> warehouse.metastore().awaitRows(rows, POLL_MILLIS));
   }
 
@@ -167,7 +170,7 @@ public final class Job implements AutoCloseable {
   public void close() throws IOException {
     try (warehouse) {
       cancel();
-      warehouse.checkRows(feed.get().released());
+      warehouse.checkRows(warehouse.workload().shape().ids(feed.get().released()));
     } finally {
       feed.release();
     }

@@ -49,7 +49,7 @@ public final class Meter {
   public long count(Side side) {
     long sum = 0;
     for (Kind kind : Kind.values()) {
-      sum += kind == Kind.DATA_CHECK ? 0 : counts.get(index(side, kind));
+      sum += kind == Kind.DATA_CHECK || kind == Kind.UPLOAD ? 0 : counts.get(index(side, kind));
     }
     return sum;
   }

@@ -69,6 +69,8 @@ final class MeteredFileIO implements FileIO {
       meter.get().serve(kind, location, bytes);
     } else if (kind == Kind.EXISTS) {
       meter.get().serve(Kind.DATA_CHECK, location, 0);
+    } else if (kind == Kind.CREATE) {
+      meter.get().serve(Kind.UPLOAD, location, 0);
     }
   }
 

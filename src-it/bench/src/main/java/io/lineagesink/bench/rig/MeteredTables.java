@@ -70,6 +70,13 @@ public final class MeteredTables implements AutoCloseable {
         .orElseThrow();
   }
 
+  /** {@return the sum over all tables of a count in the newest snapshot's summary} */
+  public long lastAdded(String key) {
+    return IntStream.range(0, workload.tables())
+        .mapToLong(t -> Long.parseLong(table(t).currentSnapshot().summary().getOrDefault(key, "0")))
+        .sum();
+  }
+
   Workload workload() {
     return workload;
   }

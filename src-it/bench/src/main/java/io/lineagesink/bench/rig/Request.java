@@ -19,7 +19,9 @@ public record Request(Kind kind, Side side, String path, long bytes) {
     EXISTS,
     DELETE,
     /** Whether a data file exists. Like all I/O on data files, it is left out of the totals. */
-    DATA_CHECK;
+    DATA_CHECK,
+    /** The upload of a data file. */
+    UPLOAD;
 
     boolean atCatalog() {
       return this == LOAD || this == COMMIT;

@@ -33,6 +33,7 @@ final class Router implements DynamicRecordGenerator<RowData> {
   @Override
   public void generate(RowData row, Collector<DynamicRecord> out) {
     TableIdentifier table = names.get(workload.tableOf(row.getLong(0)));
+    boolean hashed = workload.spec().isPartitioned();
     out.collect(
         new DynamicRecord(
             table,
@@ -40,7 +41,7 @@ final class Router implements DynamicRecordGenerator<RowData> {
             schema,
             row,
             workload.spec(),
-            DistributionMode.NONE,
-            1));
+            hashed ? DistributionMode.HASH : DistributionMode.NONE,
+            hashed ? workload.parallelism() : 1));
   }
 }

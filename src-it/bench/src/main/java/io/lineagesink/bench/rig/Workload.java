@@ -58,6 +58,11 @@ public record Workload(
         .with(TableProperties.WRITE_DISTRIBUTION_MODE, "hash");
   }
 
+  /** {@return this workload, whose shape must be keyed, as upserts} */
+  public Workload upserting() {
+    return with(TableProperties.UPSERT_ENABLED, "true");
+  }
+
   /** {@return this workload with Avro data files, which cost far less than Parquet when tiny} */
   public Workload inAvro() {
     return with(TableProperties.DEFAULT_FILE_FORMAT, "avro");
