@@ -78,6 +78,20 @@ class SinksIT extends VersionCase {
     assertThat(job.graph().getJobType()).isEqualTo(JobType.BATCH);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"LINEAGE", "LINEAGE_DYNAMIC"})
+  void upsertsGoInBatchesFromAChainedRouter(SinkKind sink) {
+    given(sink);
+    feed.addKeys(TABLE, "main", 50, 100);
+    feed.end();
+    Job job = start(spec.upsert(true));
+
+    job.awaitFinished();
+    Tables.assertHolds(table, feed.upserted(TABLE, "main"));
+    assertThat(job.graph().getAllVertices().values())
+        .anyMatch(vertex -> vertex.getName().matches(".*gate.*(Router|generator).*"));
+  }
+
   private void assertFinishesWithEveryRow(Job job) {
     job.awaitFinished();
     Tables.assertHolds(table, feed.appended(TABLE));

@@ -1,0 +1,156 @@
+package io.lineagesink.it.rows;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lineagesink.testkit.Await;
+import io.lineagesink.testkit.Cluster;
+import io.lineagesink.testkit.Feed;
+import io.lineagesink.testkit.Job;
+import io.lineagesink.testkit.JobCase;
+import io.lineagesink.testkit.JobSpec;
+import io.lineagesink.testkit.Reporter;
+import io.lineagesink.testkit.SinkKind;
+import io.lineagesink.testkit.Tables;
+import io.lineagesink.testkit.Warehouse;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The writers in a running job: the order of keys, spills, and credentials. */
+class WritersIT extends JobCase {
+  private static final String TABLE = "db.t";
+  private static final String MAIN = "main";
+
+  private final Feed feed = new Feed();
+
+  @ParameterizedTest
+  @EnumSource(names = {"LINEAGE", "LINEAGE_DYNAMIC"})
+  void batchModeKeepsEachKeysOrder(SinkKind sink) {
+    Table table = warehouse.createTable(TABLE);
+    IntStream.range(0, 100).forEach(round -> feed.addKeys(TABLE, MAIN, 0, 200));
+    feed.end();
+
+    start(upserts(sink).batch()).awaitFinished();
+
+    Tables.assertHolds(table, feed.upserted(TABLE, MAIN));
+    assertThat(Tables.recordCount(table)).isEqualTo(200);
+  }
+
+  /** The writers wait for the table, so the checkpoint overtakes what is on its way to them. */
+  @Test
+  void batchesInAnUnalignedCheckpointReachTheirKeysWritersAfterARescale() {
+    Table table = warehouse.createTable(TABLE);
+    JobSpec spec =
+        upserts(SinkKind.LINEAGE_DYNAMIC)
+            .flink("execution.checkpointing.unaligned.enabled", "true");
+    Job job = start(spec);
+    AtomicReference<String> checkpoint = new AtomicReference<>();
+    job.await(
+        "a checkpoint holds batches in flight",
+        () -> {
+          feed.addKeys(TABLE, MAIN, 0, 3000);
+          checkpoint.set(job.checkpoint());
+          return job.checkpointStats()
+                  .getHistory()
+                  .getLatestCompletedCheckpoint()
+                  .getPersistedData()
+              > 0;
+        });
+    job.cancel();
+
+    feed.addKeys(TABLE, MAIN, 1000, 1000);
+    restore(spec.parallelism(3), checkpoint.get()).stopWithSavepoint();
+
+    Tables.assertHolds(table, feed.upserted(TABLE, MAIN));
+  }
+
+  @Test
+  void spillsGoToFlinksDirectoriesShowInTheMetricsAndAreRemoved() throws IOException {
+    Table table = warehouse.createTable(TABLE);
+    Path temporary = Files.createDirectory(dir.resolve("tmp"));
+    try (Cluster cluster = Cluster.start(Map.of("io.tmp.dirs", temporary.toString()));
+        Job job =
+            upserts(SinkKind.LINEAGE)
+                .parallelism(1)
+                .set("lineage.write.buffer-size", "1 mb")
+                .on(cluster)
+                .start()) {
+      for (Runnable ending : List.<Runnable>of(job::checkpoint, job::failover, job::cancel)) {
+        feed.addKeys(TABLE, MAIN, 0, 40_000);
+        job.await("a spill", () -> spills(temporary).size() == 1 && metric(job, "spills") > 0);
+        List<Path> before = spills(temporary);
+        assertThat(metric(job, "bufferSize")).isEqualTo(1 << 20);
+        job.await("its bytes are counted", () -> metric(job, "spilledBytes") > 0);
+
+        ending.run();
+        Await.until("the spill is removed", () -> !Files.exists(before.get(0)));
+      }
+      assertThat(job.status()).isEqualTo(JobStatus.CANCELED);
+    }
+    assertThat(spills(temporary)).isEmpty();
+    assertThat(Tables.recordCount(table)).isEqualTo(40_000);
+  }
+
+  @Test
+  void plainInsertsThatRepeatAKeyAreCounted() {
+    warehouse.createTable(TABLE).updateSchema().setIdentifierFields("id").commit();
+    Job job =
+        start(new JobSpec(SinkKind.LINEAGE, warehouse, feed, dir).table(TABLE).parallelism(1));
+    feed.addKeys(TABLE, MAIN, 0, 5);
+    feed.addKeys(TABLE, MAIN, 0, 3);
+    job.checkpoint();
+    assertThat(metric(job, "repeatedKeys")).isEqualTo(3);
+    job.stopWithSavepoint();
+
+    Tables.assertHolds(warehouse.table(TABLE), feed.upserted(TABLE, MAIN));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"LINEAGE", "LINEAGE_DYNAMIC"})
+  void expiredStorageCredentialsAreRenewedWithoutARestart(SinkKind sink) throws IOException {
+    Path directory = Files.createDirectory(dir.resolve("vending"));
+    try (Warehouse vending = VendingCatalog.in(directory)) {
+      Table table = vending.createTable(TABLE);
+      try (Job job = new JobSpec(sink, vending, feed, dir).table(TABLE).start()) {
+        feed.add(TABLE, 10);
+        job.checkpoint();
+        VendingCatalog.expire(table);
+        feed.add(TABLE, 10);
+        job.stopWithSavepoint();
+        assertThat(job.restarts()).isZero();
+      }
+      assertThat(VendingCatalog.refusals(table)).isPositive();
+      Tables.assertHolds(table, feed.appended(TABLE));
+    }
+  }
+
+  private JobSpec upserts(SinkKind sink) {
+    return new JobSpec(sink, warehouse, feed, dir).table(TABLE).upsert(true);
+  }
+
+  private static long metric(Job job, String name) {
+    return Reporter.all(job).entrySet().stream()
+        .filter(metric -> metric.getKey().endsWith("Writer.lineage." + name))
+        .mapToLong(metric -> Reporter.value(metric.getValue()))
+        .sum();
+  }
+
+  private static List<Path> spills(Path directory) {
+    return Stream.of(requireNonNull(directory.toFile().listFiles()))
+        .map(File::toPath)
+        .filter(file -> file.getFileName().toString().startsWith("lineage-spill-"))
+        .toList();
+  }
+}
