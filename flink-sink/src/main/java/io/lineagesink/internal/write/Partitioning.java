@@ -19,6 +19,8 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.UUIDUtil;
@@ -46,7 +48,7 @@ final class Partitioning {
       PartitionField field = spec.fields().get(i);
       if (!field.transform().isVoid()) {
         ColumnPath source = ColumnPath.find(schema, field.sourceId());
-        if (source == null || !field.transform().canTransform(schema.findType(field.sourceId()))) {
+        if (source == null || !unbound(field).canTransform(schema.findType(field.sourceId()))) {
           throw new BadRecord("the partition field " + Text.excerpt(field.name()) + " is unusable");
         }
         Type type = schema.findType(field.sourceId());
@@ -58,10 +60,15 @@ final class Partitioning {
                 type.typeId(),
                 source,
                 field.transform().isIdentity(),
-                (Function<Object, Object>) field.transform().bind(type)));
+                (Function<Object, Object>) unbound(field).bind(type)));
       }
     }
     parts = found.toArray(Part[]::new);
+  }
+
+  /** A spec is bound to the table's newest schema, which may be wider than the rows' own. */
+  private static Transform<?, ?> unbound(PartitionField field) {
+    return Transforms.fromString(field.transform().toString());
   }
 
   Set<Integer> sourceIds() {
@@ -104,7 +111,14 @@ final class Partitioning {
     }
     GenericRecord partition = GenericRecord.create(spec.partitionType());
     for (Part part : parts) {
-      partition.set(part.index(), value(part, row));
+      Object value = value(part, row);
+      Type.TypeID type = spec.partitionType().fields().get(part.index()).type().typeId();
+      if (type == Type.TypeID.LONG && value instanceof Integer narrow) {
+        value = narrow.longValue();
+      } else if (type == Type.TypeID.DOUBLE && value instanceof Float narrow) {
+        value = narrow.doubleValue();
+      }
+      partition.set(part.index(), value);
     }
     return partition;
   }

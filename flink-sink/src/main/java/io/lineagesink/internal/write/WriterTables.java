@@ -14,6 +14,9 @@ import org.apache.iceberg.TableUtil;
 
 /** The tables that a writer writes to, and their {@link Encoders}. */
 final class WriterTables {
+  /** So many tables need no catalog for their next row, however long they have been idle. */
+  private static final int ALWAYS_KEPT = 100;
+
   private final TableAccess access;
   private final WriteSettings settings;
   private final WriterHost host;
@@ -21,6 +24,7 @@ final class WriterTables {
   private final Map<Layout, Cached> encoders = new HashMap<>();
   @Nullable private final Encoders bound;
   private final Set<String> used = new HashSet<>();
+  private final Set<Layout> usedLayouts = new HashSet<>();
 
   private record Cached(Table view, Encoders encoders) {}
 
@@ -52,6 +56,7 @@ final class WriterTables {
       bound.table.refreshed();
       return bound;
     }
+    usedLayouts.add(layout);
     boolean firstUse = used.add(layout.tableUuid());
     LiveTable table = tables.get(layout.tableUuid());
     if (table == null || !table.name.equals(layout.table())) {
@@ -99,10 +104,16 @@ final class WriterTables {
     }
   }
 
-  /** Forgets the tables that got no rows, and would be read again for their next one anyway. */
+  /**
+   * Of many tables, forgets those that got no rows, and would be read again for the next anyway.
+   */
   void barrier() {
-    tables.values().removeIf(table -> !used.contains(table.uuid) && table.old());
-    encoders.keySet().removeIf(layout -> !tables.containsKey(layout.tableUuid()));
+    if (tables.size() > ALWAYS_KEPT) {
+      tables.values().removeIf(table -> !used.contains(table.uuid) && table.old());
+    }
+    // Those of past schemas and specs would pile up, and hold on to past views.
+    encoders.keySet().retainAll(usedLayouts);
+    usedLayouts.clear();
     used.clear();
   }
 

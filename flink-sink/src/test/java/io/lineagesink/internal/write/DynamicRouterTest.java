@@ -190,6 +190,34 @@ class DynamicRouterTest extends WriteCase {
     assertThat(rig.rows()).containsExactlyInAnyOrder("1 null", "2 null", "3 kept");
   }
 
+  @Test
+  void partitionColumnsMayBeWidenedWhileRowsAreOnTheirWay() throws Exception {
+    Schema narrow =
+        new Schema(
+            required(1, "a", Types.IntegerType.get()),
+            required(2, "b", Types.IntegerType.get()),
+            required(3, "c", Types.FloatType.get()));
+    PartitionSpec spec =
+        PartitionSpec.builderFor(narrow)
+            .truncate("a", 10)
+            .bucket("a", 1)
+            .identity("b")
+            .identity("c")
+            .build();
+    rig.send(record(narrow, spec, RowKind.INSERT, 12, 3, 0.5f));
+    rig.table()
+        .updateSchema()
+        .updateColumn("a", Types.LongType.get())
+        .updateColumn("b", Types.LongType.get())
+        .updateColumn("c", Types.DoubleType.get())
+        .commit();
+
+    assertThat(rig.checkpoint())
+        .map(PendingFile::partition)
+        .containsExactly(List.of(10L, 0, 3L, 0.5));
+    assertThat(rig.rows()).containsExactly("12 3 0.5");
+  }
+
   private static DynamicRecord change(RowKind kind, long id, String data) {
     return keyed(record(SCHEMA, BY_DATA, kind, id, data), false, "id");
   }

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ class WritersIT extends JobCase {
     assertThat(Tables.recordCount(table)).isEqualTo(200);
   }
 
-  /** The writers wait for the table, so the checkpoint overtakes what is on its way to them. */
+  /** The router sends its batches just before the barrier, which then overtakes them. */
   @Test
   void batchesInAnUnalignedCheckpointReachTheirKeysWritersAfterARescale() {
     Table table = warehouse.createTable(TABLE);
@@ -57,11 +58,16 @@ class WritersIT extends JobCase {
             .flink("execution.checkpointing.unaligned.enabled", "true");
     Job job = start(spec);
     AtomicReference<String> checkpoint = new AtomicReference<>();
+    AtomicInteger taken = new AtomicInteger();
     job.await(
         "a checkpoint holds batches in flight",
         () -> {
           feed.addKeys(TABLE, MAIN, 0, 3000);
           checkpoint.set(job.checkpoint());
+          int count = taken.incrementAndGet();
+          job.await(
+              "its statistics",
+              () -> job.checkpointStats().getCounts().getNumberOfCompletedCheckpoints() >= count);
           return job.checkpointStats()
                   .getHistory()
                   .getLatestCompletedCheckpoint()
@@ -96,6 +102,7 @@ class WritersIT extends JobCase {
 
         ending.run();
         Await.until("the spill is removed", () -> !Files.exists(before.get(0)));
+        Await.until("the first checkpoint is committed", () -> Tables.recordCount(table) > 0);
       }
       assertThat(job.status()).isEqualTo(JobStatus.CANCELED);
     }
