@@ -1,5 +1,6 @@
 package io.lineagesink.services.jobs;
 
+import io.lineagesink.DynamicLineageSink;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.connector.kafka.source.KafkaSource;
@@ -13,7 +14,8 @@ import org.apache.flink.table.data.StringData;
 /**
  * Copies the topic {@code events} twice: to {@code db.events} with the single-table sink, and to
  * {@code db.even} and {@code db.odd} with the dynamic one. Arguments: LINEAGE or STOCK, the broker,
- * the catalog's URI, and the uids of the two sinks.
+ * the catalog's URI, and the uids of the two sinks. With LINEAGE, it also writes {@link
+ * LatestRows}.
  */
 public final class KafkaJob {
   private KafkaJob() {}
@@ -38,6 +40,13 @@ public final class KafkaJob {
     RestLoader catalog = new RestLoader(args[2]);
     sinks.toTable(rows, catalog, "db.events", args[3]);
     sinks.toTables(rows, catalog, args[4], "db.even", "db.odd");
+    if (sinks == Sinks.LINEAGE) {
+      DynamicLineageSink.forInput(rows)
+          .generator(new LatestRows())
+          .catalogLoader(catalog)
+          .uidPrefix("latest")
+          .append();
+    }
     env.execute("kafka to iceberg");
   }
 

@@ -28,6 +28,7 @@ class KillIT {
               assertThat(difference.expected()).isPositive();
               assertThat(difference).isEqualTo(new Difference(difference.expected(), 0, 0));
             });
+    assertThat(result.upserts()).contains(new Difference(9, 0, 0));
     assertThat(result.python()).isEqualTo(result.java());
   }
 }

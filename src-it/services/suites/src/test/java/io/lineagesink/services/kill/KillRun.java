@@ -12,11 +12,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobStatus;
@@ -39,6 +42,7 @@ final class KillRun implements AutoCloseable {
   record Result(
       Map<String, Difference> java,
       Map<String, Difference> python,
+      Optional<Difference> upserts,
       int deadFiles,
       List<String> repairs) {}
 
@@ -49,6 +53,7 @@ final class KillRun implements AutoCloseable {
   private final JavaServer server;
   private final Gate<HttpCall> gate;
   private final SinkTables warehouse;
+  private final boolean hasUpserts;
   private final Topic topic;
   private final Deployment job;
   private long healthyAt;
@@ -61,6 +66,7 @@ final class KillRun implements AutoCloseable {
       cluster = owned(new FlinkProcesses(directory));
       server = owned(JavaServer.rest());
       HttpProxy proxy = owned(new HttpProxy(server.port(), gate::handle));
+      hasUpserts = sinks.equals("LINEAGE");
       warehouse = owned(new SinkTables(server.restProperties()));
       topic = owned(new Topic(directory, seed));
       job = owned(new Deployment(cluster, directory, List.of(sinks, topic.address(), proxy.uri())));
@@ -244,7 +250,15 @@ final class KillRun implements AutoCloseable {
         python.put(table, Difference.between(share(lines, table), read));
       }
     }
-    return new Result(java, python, warehouse.deadFiles(), List.copyOf(repairs));
+    Map<Long, String> latest = new TreeMap<>();
+    lines.stream()
+        .sorted(Comparator.comparingLong(KillRun::id))
+        .forEach(line -> latest.put(id(line) % 9, line));
+    Optional<Difference> upserts =
+        hasUpserts
+            ? Optional.of(Difference.between(List.copyOf(latest.values()), warehouse.latestLines()))
+            : Optional.empty();
+    return new Result(java, python, upserts, warehouse.deadFiles(), List.copyOf(repairs));
   }
 
   private boolean allHold(List<String> lines) throws IOException {

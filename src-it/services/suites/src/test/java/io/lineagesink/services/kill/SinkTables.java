@@ -14,6 +14,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.expressions.Expressions;
@@ -27,6 +28,9 @@ import org.apache.iceberg.rest.RESTCatalog;
 /** The job's tables, as a maintenance service and a reader see them. */
 final class SinkTables implements AutoCloseable {
   static final List<String> TABLES = List.of("db.events", "db.even", "db.odd");
+
+  /** The job creates it. PyIceberg cannot read its equality deletes. */
+  static final String LATEST = "db.latest";
 
   private final Warehouse warehouse;
   private final Set<String> deadFiles = new HashSet<>();
@@ -94,6 +98,19 @@ final class SinkTables implements AutoCloseable {
     List<String> lines = new ArrayList<>();
     for (DataFile file : files(table)) {
       read(table, file).forEach(row -> lines.add(row.get(0) + "," + row.get(1)));
+    }
+    return lines;
+  }
+
+  /** The rows of the upsert table, as lines of "id,data", from whichever column holds the data. */
+  List<String> latestLines() throws IOException {
+    Table table = warehouse.table(LATEST);
+    List<String> lines = new ArrayList<>();
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).build()) {
+      for (Record row : rows) {
+        long id = (Long) row.getField("id");
+        lines.add(id + "," + row.getField("data" + id / 30 % 40));
+      }
     }
     return lines;
   }
