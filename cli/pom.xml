@@ -173,7 +173,8 @@
                 <filter>
                   <artifact>io.lineagesink:lineage-flink-sink</artifact>
                   <includes>
-                    <include>io/lineagesink/internal/lineage/**</include>
+                    <include>io/lineagesink/internal/protocol/**</include>
+                    <include>io/lineagesink/internal/format/**</include>
                   </includes>
                 </filter>
                 <!-- Hadoop is here for its file systems, not for its servers. -->

@@ -152,11 +152,15 @@
             <configuration>
               <targetClasses>
                 <param>io.lineagesink.internal.protocol.*</param>
-                <param>io.lineagesink.internal.commit.*</param>
+                <param>io.lineagesink.internal.format.Receipt*</param>
+                <param>io.lineagesink.internal.table.*</param>
+                <param>io.lineagesink.internal.engine.*</param>
               </targetClasses>
               <targetTests>
                 <param>io.lineagesink.internal.protocol.*</param>
-                <param>io.lineagesink.internal.commit.*</param>
+                <param>io.lineagesink.internal.format.*</param>
+                <param>io.lineagesink.internal.table.*</param>
+                <param>io.lineagesink.internal.engine.*</param>
                 <param>io.lineagesink.internal.operator.*</param>
               </targetTests>
               <parseSurefireArgLine>false</parseSurefireArgLine>

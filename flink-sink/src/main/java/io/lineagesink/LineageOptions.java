@@ -1,6 +1,7 @@
 package io.lineagesink;
 
 import io.lineagesink.internal.protocol.AbandonConsent;
+import io.lineagesink.internal.protocol.RetiredTables;
 import io.lineagesink.internal.protocol.RewindConsent;
 import java.time.Duration;
 import java.util.List;
@@ -42,6 +43,35 @@ public final class LineageOptions {
           .defaultValue(64)
           .withDescription("How many tables are committed to at once.");
 
+  /** How long a table must look gone or rolled back before the sink believes it. */
+  public static final ConfigOption<Duration> COMMIT_CONFIRMATION =
+      ConfigOptions.key("lineage.commit.confirmation")
+          .durationType()
+          .defaultValue(Duration.ofSeconds(10))
+          .withDescription("How long a table must look gone or rolled back before it is believed.");
+
+  /** {@code fail} the job for a table that times out or is refused, or {@code hold} its commits. */
+  public static final ConfigOption<String> ON_TABLE_FAILURE =
+      ConfigOptions.key("lineage.on-table-failure")
+          .stringType()
+          .defaultValue("fail")
+          .withDescription(
+              "'fail' the job for one table's trouble, or 'hold' that table's commits.");
+
+  /** How many files may wait behind the commits that are being made, before checkpoints wait. */
+  public static final ConfigOption<Integer> BACKLOG_MAX_FILES =
+      ConfigOptions.key("lineage.backlog.max-files")
+          .intType()
+          .defaultValue(100_000)
+          .withDescription("How many files may wait behind the commits that are being made.");
+
+  /** Names or regular expressions of tables that the job no longer writes, joined by commas. */
+  public static final ConfigOption<String> FORGET_TABLES =
+      ConfigOptions.key(RetiredTables.KEY)
+          .stringType()
+          .noDefaultValue()
+          .withDescription("Names or regular expressions of tables that are no longer written.");
+
   /** The token from a refusal, or {@code always}: go on after a rewind, though rows may repeat. */
   public static final ConfigOption<String> ACCEPT_REWIND =
       ConfigOptions.key(RewindConsent.KEY)
@@ -79,6 +109,10 @@ public final class LineageOptions {
           COMMIT_BACKOFF_INITIAL,
           COMMIT_BACKOFF_MAX,
           COMMIT_THREADS,
+          COMMIT_CONFIRMATION,
+          ON_TABLE_FAILURE,
+          BACKLOG_MAX_FILES,
+          FORGET_TABLES,
           ACCEPT_REWIND,
           ABANDON_PENDING,
           METRICS_MAX_TABLES,

@@ -1,13 +1,16 @@
 package io.lineagesink;
 
-import io.lineagesink.internal.commit.CommitSettings;
+import io.lineagesink.internal.engine.CommitSettings;
 import io.lineagesink.internal.protocol.AbandonConsent;
+import io.lineagesink.internal.protocol.RetiredTables;
 import io.lineagesink.internal.protocol.RewindConsent;
+import io.lineagesink.internal.protocol.TableFailure;
 import io.lineagesink.internal.protocol.Text;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -27,6 +30,7 @@ final class OptionValues {
   private static final Duration MAX_DURATION = Duration.ofDays(365);
   private static final int MAX_THREADS = 1024;
   private static final int MAX_METRIC_TABLES = 1_000_000;
+  private static final int MAX_BACKLOG_FILES = 10_000_000;
   private static final int MAX_NUMBER_LENGTH = 64;
 
   /** A key this close to one of ours is a typing error, and not another library's option. */
@@ -89,14 +93,29 @@ final class OptionValues {
     String abandonPending = values.getOrDefault(LineageOptions.ABANDON_PENDING.key(), "");
     RewindConsent.parse(acceptRewind);
     AbandonConsent.parse(abandonPending);
+    String forgetTables = values.getOrDefault(LineageOptions.FORGET_TABLES.key(), "");
+    RetiredTables.parse(forgetTables);
     return new CommitSettings(
         timeout,
         initial,
         max,
+        duration(LineageOptions.COMMIT_CONFIRMATION),
         count(LineageOptions.COMMIT_THREADS, MAX_THREADS),
+        count(LineageOptions.BACKLOG_MAX_FILES, MAX_BACKLOG_FILES),
+        onTableFailure(),
         acceptRewind,
         abandonPending,
+        forgetTables,
         snapshotProperties);
+  }
+
+  private TableFailure onTableFailure() {
+    ConfigOption<String> option = LineageOptions.ON_TABLE_FAILURE;
+    return parse(
+        option,
+        values.getOrDefault(option.key(), option.defaultValue()),
+        text -> TableFailure.valueOf(text.toUpperCase(Locale.ROOT)),
+        "must be fail or hold");
   }
 
   int maxMetricTables() {

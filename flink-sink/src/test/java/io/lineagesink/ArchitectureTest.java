@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ArchitectureTest {
   private static final String ROOT = "io.lineagesink";
-  private static final String LINEAGE = ROOT + ".internal.protocol";
-  private static final String COMMIT = ROOT + ".internal.commit";
+  private static final String PROTOCOL = ROOT + ".internal.protocol";
+  private static final String TABLE = ROOT + ".internal.table";
   private static final String STOCK = ROOT + ".internal.stock";
   private static final JavaClasses LIBRARY =
       new ClassFileImporter()
@@ -37,7 +37,7 @@ class ArchitectureTest {
         "internal.protocol",
         "internal.format",
         "internal.table",
-        "internal.commit",
+        "internal.engine",
         "internal.write",
         "internal.operator",
         "internal.stock");
@@ -82,7 +82,8 @@ class ArchitectureTest {
   void theCommitterKnowsNoFlink() {
     noClasses()
         .that()
-        .resideInAnyPackage(LINEAGE, COMMIT, ROOT + ".api")
+        .resideInAnyPackage(
+            PROTOCOL, ROOT + ".internal.format", TABLE, ROOT + ".internal.engine", ROOT + ".api")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.flink..", "org.apache.iceberg.flink..")
@@ -121,28 +122,27 @@ class ArchitectureTest {
   }
 
   @Test
-  void theLineagePackageIsPure() {
+  void theProtocolIsPure() {
     classes()
         .that()
-        .resideInAPackage(LINEAGE)
+        .resideInAPackage(PROTOCOL)
         .should()
         .onlyDependOnClassesThat(
             resideInAnyPackage(
-                    LINEAGE,
+                    PROTOCOL,
+                    ROOT + ".api",
                     "java.lang",
                     "java.util",
                     "java.util.function",
                     "java.util.regex",
                     "java.util.stream",
-                    "java.util.zip",
                     "java.nio",
                     "java.nio.charset",
                     "javax.annotation",
                     "")
                 .or(
                     named(
-                        "java.net.URLEncoder",
-                        "java.net.URLDecoder",
+                        "java.io.Serializable",
                         "java.security.MessageDigest",
                         "java.security.NoSuchAlgorithmException"))
                 .or(
@@ -150,30 +150,36 @@ class ArchitectureTest {
                         "org.apache.iceberg.TableMetadata",
                         "org.apache.iceberg.Snapshot",
                         "org.apache.iceberg.SnapshotRef",
+                        "org.apache.iceberg.PartitionSpec",
+                        "org.apache.iceberg.PartitionField",
+                        "org.apache.iceberg.transforms.Transform",
                         "org.apache.iceberg.FileContent",
                         "org.apache.iceberg.FileFormat")))
         .check(LIBRARY);
   }
 
   @Test
-  void theLineagePackageReadsNoClockAndNoTimestamp() {
+  void theProtocolReadsNoClockAndNoTimestamp() {
     noClasses()
         .that()
-        .resideInAPackage(LINEAGE)
+        .resideInAPackage(PROTOCOL)
         .should()
         .accessTargetWhere(
             access(
                 target ->
-                    target.getName().matches("(?i).*(millis|nano|time|snapshotLog|previousFiles).*")
+                    target
+                            .getName()
+                            .matches("(?i).*(millis|nano|timestamp|snapshotLog|previousFiles).*")
                         || target
                             .getTargetOwner()
                             .getName()
-                            .matches("java\\.util\\.(Date|Calendar|Random|UUID)")))
+                            .matches(
+                                "java\\.util\\.(Date|Calendar|Random|UUID)|java\\.lang\\.(Thread|System)")))
         .check(LIBRARY);
   }
 
   @Test
-  void onlyTheOneShotCommitWritesToATable() {
+  void onlyAnAttemptWritesToATable() {
     DescribedPredicate<JavaAccess<?>> writes =
         access(
             target ->
@@ -186,7 +192,7 @@ class ArchitectureTest {
     // change the dynamic sink's tables, and add no file.
     noClasses()
         .that()
-        .haveNameNotMatching(COMMIT + "\\.OneShot(Commit|Operations)")
+        .haveNameNotMatching(TABLE + "\\.(Draft|Attempts)")
         .and()
         .haveNameNotMatching(".*\\.(DetachedOperations|Evolver|SchemaChange)")
         .should()
@@ -194,7 +200,7 @@ class ArchitectureTest {
         .check(LIBRARY);
     classes()
         .that()
-        .haveNameMatching(COMMIT + "\\.OneShot(Commit|Operations)")
+        .haveNameMatching(TABLE + "\\.(Draft|Attempts)")
         .should()
         .accessTargetWhere(writes)
         .check(LIBRARY);

@@ -16,7 +16,9 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.TimeUtils;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.flink.FlinkConfigOptions;
 import org.apache.iceberg.flink.FlinkWriteOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,6 +52,9 @@ class OptionsPageTest {
     options.setAccessible(true);
 
     for (List<String> row : DocsPage.read("options.md").rows("The sink's own options")) {
+      if (row.get(1).isEmpty()) {
+        continue;
+      }
       LineageSink.Builder builder = new Blueprint(catalog).ours();
       Method method =
           Stream.of(LineageSinkBuilder.class.getMethods())
@@ -62,6 +67,16 @@ class OptionsPageTest {
           .as(row.get(1))
           .isTrue();
     }
+  }
+
+  /** The committer's threads and retries are its own; ManifestReuseTest shows the latter. */
+  @Test
+  void thePageNamesTheSettingsOfIcebergsCommitterThatHaveNoEffect() throws IOException {
+    assertThat(DocsPage.read("options.md").rows("Settings without effect"))
+        .map(row -> row.get(0))
+        .containsExactly(
+            FlinkConfigOptions.TABLE_EXEC_ICEBERG_WORKER_POOL_SIZE.key(),
+            TableProperties.COMMIT_NUM_RETRIES.replace("num-retries", "*"));
   }
 
   @Test

@@ -4,11 +4,11 @@ import static io.lineagesink.testing.TestSink.ORDERS;
 import static io.lineagesink.testing.TestSink.USERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lineagesink.internal.commit.Landed;
+import io.lineagesink.internal.format.ReceiptCodec;
 import io.lineagesink.internal.format.StateCodec;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Landed;
 import io.lineagesink.internal.protocol.Ledger;
-import io.lineagesink.internal.protocol.ReceiptCodec;
 import io.lineagesink.internal.protocol.Summary;
 import io.lineagesink.internal.protocol.Target;
 import io.lineagesink.internal.protocol.TargetState;
@@ -36,12 +36,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * What version 1 has stored must open for ever. The files under {@code formats/v1} are never
+ * What a release has stored must open for ever. The files under {@code formats} are never
  * regenerated: a new format gets a folder of its own.
  */
 class StoredFormatsTest {
   private static byte[] stored(String name) throws IOException {
-    try (InputStream in = StoredFormatsTest.class.getResourceAsStream("/formats/v1/" + name)) {
+    try (InputStream in = StoredFormatsTest.class.getResourceAsStream("/formats/" + name)) {
       return in.readAllBytes();
     }
   }
@@ -53,7 +53,7 @@ class StoredFormatsTest {
   /** The tables as the job left them, with every file. */
   private static TestSink.Setup storedTables() throws IOException {
     TestSink.Setup setup = new TestSink.Setup(MemoryCatalog.Kind.SWAP, 2);
-    for (String line : lines("storage.txt")) {
+    for (String line : lines("v1/storage.txt")) {
       String[] file = line.split(" ", -1);
       try (PositionOutputStream out =
           setup.catalog.storage().newOutputFile(file[0]).createOrOverwrite()) {
@@ -63,7 +63,7 @@ class StoredFormatsTest {
     for (Target target : List.of(ORDERS, USERS)) {
       setup.catalog.put(
           target.table(),
-          TableMetadataParser.fromJson(String.join("", lines(target.table() + ".json"))));
+          TableMetadataParser.fromJson(String.join("", lines("v1/" + target.table() + ".json"))));
     }
     return setup;
   }
@@ -76,11 +76,13 @@ class StoredFormatsTest {
   void aJobGoesOnFromTheStoredStateReceiptAndSummary() throws Exception {
     TestSink.Setup setup = storedTables();
     setup.catalog.edit(USERS.table(), table -> table.removeProperties(receiptKeys(setup, USERS)));
-    TestSink sink = setup.start(stored("state.bin"));
-    assertThat(sink.events.landed)
-        .extracting(Landed::how)
-        .containsExactly(
-            Landed.How.FOUND, Landed.How.COMMITTED, Landed.How.FOUND, Landed.How.COMMITTED);
+    TestSink sink = setup.start(stored("v1/state.bin"));
+    for (Target target : List.of(ORDERS, USERS)) {
+      assertThat(sink.events.landed)
+          .filteredOn(landed -> landed.committable().target().equals(target))
+          .extracting(Landed::how)
+          .containsExactly(Landed.How.FOUND, Landed.How.COMMITTED);
+    }
     sink.commit(ORDERS, 4);
     assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L, 3L, 4L);
     assertThat(setup.rows(USERS)).containsExactly(10L, 20L);
@@ -105,26 +107,54 @@ class StoredFormatsTest {
             .get(receiptKeys(setup, ORDERS).iterator().next());
     assertThat(ReceiptCodec.encode(ReceiptCodec.decode(receipt))).isEqualTo(receipt);
     Snapshot snapshot = setup.tip(USERS);
-    assertThat(snapshot.summary())
-        .containsAllEntriesOf(Summary.of(snapshot).toProperties("job", 2));
-    assertThat(Summary.KEYS).containsAll(lines("summary-keys.txt"));
-    assertThat(snapshot.summary().keySet()).containsAll(lines("summary-keys.txt"));
+    Map<String, String> entries =
+        Summary.of(snapshot).toProperties(snapshot.snapshotId(), "job", 2);
+    assertThat(entries.remove("lineage.snapshot")).isEqualTo(Long.toString(snapshot.snapshotId()));
+    assertThat(snapshot.summary()).containsAllEntriesOf(entries);
+    assertThat(Summary.KEYS).containsAll(lines("v1/summary-keys.txt"));
+    assertThat(snapshot.summary().keySet()).containsAll(lines("v1/summary-keys.txt"));
   }
 
   /** It holds every type of partition value and every optional field, present and absent. */
   @Test
   void everyFieldOfTheStateKeepsItsMeaning() throws IOException {
-    byte[] bytes = stored("state-of-every-field.bin");
+    byte[] bytes = stored("v1/state-of-every-field.bin");
     Ledger ledger = StateCodec.decode(bytes);
-    assertThat(StateCodec.encode(ledger)).isEqualTo(bytes);
-    assertThat(describe(ledger)).isEqualTo(lines("state-of-every-field.txt"));
+    assertThat(StateCodec.decode(StateCodec.encode(ledger))).isEqualTo(ledger);
+    assertThat(ledger.targets()).allMatch(state -> state.epoch() == ledger.epoch());
+    assertThat(describe(ledger)).isEqualTo(lines("v1/state-of-every-field.txt"));
+  }
+
+  @Test
+  void everyFieldOfVersion2KeepsItsMeaning() throws IOException {
+    byte[] bytes = stored("v2/state-of-every-field.bin");
+    Ledger ledger = StateCodec.decode(bytes);
+    assertThat(describeVersion2(ledger)).isEqualTo(lines("v2/state-of-every-field.txt"));
+    assertThat(StateCodec.decode(StateCodec.encode(ledger))).isEqualTo(ledger);
+  }
+
+  @Test
+  void aReceiptKeepsItsOrder() throws IOException {
+    String receipt = lines("v2/receipt.txt").get(0);
+    assertThat(ReceiptCodec.decode(receipt).order()).isEqualTo(7);
+    assertThat(ReceiptCodec.encode(ReceiptCodec.decode(receipt))).isEqualTo(receipt);
+  }
+
+  static List<String> describeVersion2(Ledger ledger) {
+    List<String> lines = new ArrayList<>(describe(ledger));
+    for (TargetState state : ledger.targets()) {
+      lines.add(state.epoch() + " " + state.findings());
+      state.pending().forEach(commit -> lines.add("after " + commit.after()));
+    }
+    ledger.unannounced().forEach(announcement -> lines.add(announcement.toString()));
+    return lines.stream().map(Text::plain).toList();
   }
 
   @Test
   void aDeflatedStateOpens() throws IOException {
-    byte[] bytes = stored("state-deflated.bin");
+    byte[] bytes = stored("v1/state-deflated.bin");
     assertThat(bytes).startsWith("LNGZ".getBytes(StandardCharsets.US_ASCII));
-    assertThat(StateCodec.decode(bytes).get(ORDERS).pending().get(0).files())
+    assertThat(StateCodec.decode(bytes).targets().get(0).pending().get(0).files())
         .isEqualTo(
             IntStream.range(0, 500)
                 .mapToObj(i -> PendingFiles.data("memory:/data/file-" + i + ".parquet", 0, i))
@@ -162,7 +192,7 @@ class StoredFormatsTest {
 
   @Test
   void operatorUidsAreTheSameOnEverySubmission(@TempDir Path warehouse) throws IOException {
-    assertThat(uids(warehouse)).isEqualTo(lines("uids.txt"));
+    assertThat(uids(warehouse)).isEqualTo(lines("v1/uids.txt"));
   }
 
   static List<String> uids(Path warehouse) throws IOException {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lineagesink.internal.commit.CommitSettings;
+import io.lineagesink.internal.engine.CommitSettings;
 import io.lineagesink.testing.CapturedLog;
 import io.lineagesink.testing.TestJob;
 import java.io.IOException;
@@ -34,7 +34,12 @@ class UnsafeSettingsTest {
     Map<String, String> entries =
         new HashMap<>(
             Map.of(
-                "execution.checkpointing.interval", "1 min", RETENTION, "RETAIN_ON_CANCELLATION"));
+                "execution.checkpointing.interval",
+                "1 min",
+                RETENTION,
+                "RETAIN_ON_CANCELLATION",
+                "execution.checkpointing.dir",
+                "file:/checkpoints"));
     for (int i = 0; i < configuration.length; i += 2) {
       entries.put(configuration[i], configuration[i + 1]);
     }
@@ -167,6 +172,22 @@ class UnsafeSettingsTest {
   }
 
   @Test
+  void aPolicyOrAPatternThatMeansNothingFails() throws IOException {
+    assertBothFail(
+        job(),
+        Map.of("lineage.on-table-failure", "skip"),
+        "lineage.on-table-failure: skip",
+        "fail or hold");
+    assertBothFail(
+        job(),
+        Map.of("lineage.forget-tables", "db.a, db.(b"),
+        "lineage.forget-tables: db.(b",
+        "Unclosed group");
+    assertThatCode(job().dynamic().set("lineage.on-table-failure", " Hold ")::append)
+        .doesNotThrowAnyException();
+  }
+
+  @Test
   void unsafeCheckpointsFail() throws IOException {
     assertBothFail(
         job("execution.checkpointing.mode", "AT_LEAST_ONCE"),
@@ -198,10 +219,21 @@ class UnsafeSettingsTest {
         .singleElement()
         .asString()
         .contains(RETENTION);
-    assertThat(warnings(job("execution.checkpointing.timeout", "6 min")))
-        .singleElement()
-        .asString()
-        .contains("300000 ms", "360000 ms");
+    for (TestJob inMemory :
+        List.of(
+            job("execution.checkpointing.storage", "jobmanager"),
+            new TestJob(
+                warehouse,
+                Map.of(
+                    "execution.checkpointing.interval",
+                    "1 min",
+                    RETENTION,
+                    "RETAIN_ON_CANCELLATION")))) {
+      assertThat(warnings(inMemory))
+          .singleElement()
+          .asString()
+          .contains("5 MB", "Set execution.checkpointing.dir");
+    }
     assertThat(warnings(new TestJob(warehouse, Map.of())))
         .singleElement()
         .asString()

@@ -49,6 +49,56 @@ class AuditTest extends LakeCase {
   }
 
   @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCompactionThatCopiesASinksKeysIsNoCommitOfThatSink(boolean lineage) {
+    TestTable t = lake.create(2);
+    DataFile first = t.file("a");
+    long started = lineage ? t.lineage(A, 1, first) : t.stock("job", 1, first);
+    long second = lineage ? t.lineage(A, 2, t.file("b")) : t.stock("job", 2, t.file("b"));
+    t.copyingKeysOf(
+        started,
+        t.table().newRewrite().validateFromSnapshot(second).deleteFile(first).addFile(t.file("a")));
+
+    audit().exits(0);
+    JsonNode compaction = lake.run("history db.t --json").exits(0).table().get("commits").get(2);
+    assertThat(compaction.get("writer").asText()).isEqualTo("other");
+    assertThat(compaction.get("marks")).isEmpty();
+    assertThat(lake.run("status db.t --json").exits(0).table().get("warnings")).isEmpty();
+  }
+
+  @Test
+  void anAppendWithTheSummaryOfAnotherSnapshotIsNoCommit() {
+    TestTable t = lake.create(2);
+    long ours = t.lineage(A, 1, t.file("a"));
+    t.copyingKeysOf(
+        ours, t.table().newAppend().appendFile(t.file("b")).set(Summary.SNAPSHOT, "" + ours));
+    t.lineage(A, 2, t.file("c"));
+
+    audit().exits(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCherryPickedCommitLeavesNoGap(boolean originalExpires) {
+    TestTable t = lake.create(2);
+    long first = t.lineage(A, 1, t.file("a"));
+    t.append(t.file("a mistake"));
+    long second = t.lineage(A, 2, t.file("b"));
+    t.rollBack(first);
+    audit().exits(1);
+    t.table().manageSnapshots().cherrypick(second).commit();
+    if (originalExpires) {
+      t.table().expireSnapshots().expireSnapshotId(second).commit();
+    }
+
+    audit().exits(0);
+    t.lineage(A, 3, t.file("c"));
+    audit().exits(0);
+    t.lineage(A, 5, t.file("e"));
+    audit().exits(1);
+  }
+
+  @ParameterizedTest
   @ValueSource(ints = {1, 2, 3})
   void namesTheFilesTheSurplusRowsAndTheSnapshots(int version) {
     TestTable t = lake.create(version);

@@ -1,10 +1,10 @@
 package io.lineagesink.cli;
 
+import io.lineagesink.internal.format.ReceiptCodec;
+import io.lineagesink.internal.format.Receipts;
 import io.lineagesink.internal.protocol.Evidence;
 import io.lineagesink.internal.protocol.Lineage;
 import io.lineagesink.internal.protocol.Receipt;
-import io.lineagesink.internal.protocol.ReceiptCodec;
-import io.lineagesink.internal.protocol.Receipts;
 import io.lineagesink.internal.protocol.Run;
 import io.lineagesink.internal.protocol.Stamp;
 import io.lineagesink.internal.protocol.Summary;
@@ -196,16 +196,27 @@ record TestTable(Table table, String name) {
     Run attempt = Run.withCheckpoints("job-" + run, run);
     Summary summary =
         new Summary(lineage, target, epoch, new Stamp(attempt.id(), sequence), 1000 * sequence);
-    Evidence evidence = Evidence.read(metadata(), lineage, target);
+    Evidence evidence = Receipts.evidence(metadata(), lineage, target);
     Transaction transaction = table.newTransaction();
     AppendFiles append = transaction.newAppend().appendFile(file).toBranch(branch);
-    summary.toProperties(attempt.jobId(), sequence).forEach(append::set);
+    // As release 0.1.0 wrote it, without the snapshot's own ID.
+    Map<String, String> entries = summary.toProperties(0, attempt.jobId(), sequence);
+    entries.remove(Summary.SNAPSHOT);
+    entries.forEach(append::set);
     append.commit();
     Snapshot snapshot = transaction.table().snapshot(branch);
-    Receipt receipt = evidence.receiptFor(summary, snapshot, metadata().uuid(), attempt);
+    Receipt receipt = evidence.receiptFor(summary, snapshot, metadata().uuid(), attempt, 0);
     transaction.updateProperties().set(receipt.key(), ReceiptCodec.encode(receipt)).commit();
     transaction.commitTransaction();
     return snapshot.snapshotId();
+  }
+
+  /** Commits with the entries of that snapshot's summary that are not Iceberg's own. */
+  long copyingKeysOf(long snapshotId, SnapshotUpdate<?> update) {
+    table.snapshot(snapshotId).summary().entrySet().stream()
+        .filter(entry -> entry.getKey().matches("(lineage|flink)\\..*"))
+        .forEach(entry -> update.set(entry.getKey(), entry.getValue()));
+    return commit(update);
   }
 
   /** Replaces the files by one with these rows. */
@@ -249,7 +260,7 @@ record TestTable(Table table, String name) {
 
   List<String> receipts() {
     return metadata().properties().keySet().stream()
-        .filter(key -> key.startsWith(Receipts.PREFIX))
+        .filter(key -> key.startsWith(Receipt.PREFIX))
         .toList();
   }
 

@@ -9,9 +9,10 @@ import java.io.Serializable;
  * calls it again for the commits that its checkpoint lists as pending, so deduplicate by {@link
  * LineageCommit#id()}.
  *
- * <p>Calls come from the committer's task thread, so a slow listener delays the next checkpoint. An
- * exception is logged and counted, and the call is not repeated: it can neither undo nor repeat a
- * commit.
+ * <p>Calls come one at a time, and not from the task thread, so a slow listener delays no
+ * checkpoint: the calls that are still to come are kept in state. The job finishes only after the
+ * last. An exception is logged and counted, and the call is not repeated: it can neither undo nor
+ * repeat a commit.
  */
 @FunctionalInterface
 public interface CommitListener extends Serializable {

@@ -1,23 +1,27 @@
 package io.lineagesink.simulation;
 
-import io.lineagesink.internal.commit.CommitSettings;
-import io.lineagesink.internal.commit.Committer;
-import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.engine.CommitSettings;
+import io.lineagesink.internal.engine.Engine;
+import io.lineagesink.internal.engine.Subject;
 import io.lineagesink.internal.format.StateCodec;
-import io.lineagesink.internal.operator.Aggregator;
-import io.lineagesink.internal.operator.SinkCore;
+import io.lineagesink.internal.protocol.Announcement;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.FixedTarget;
 import io.lineagesink.internal.protocol.Ledger;
 import io.lineagesink.internal.protocol.Lineage;
 import io.lineagesink.internal.protocol.PendingFile;
 import io.lineagesink.internal.protocol.Run;
+import io.lineagesink.internal.protocol.TableFailure;
 import io.lineagesink.internal.protocol.Target;
 import io.lineagesink.internal.protocol.TargetState;
 import io.lineagesink.internal.protocol.Written;
+import io.lineagesink.testing.ManualMachine;
 import io.lineagesink.testing.PendingFiles;
 import io.lineagesink.testing.RecordedEvents;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +32,12 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.iceberg.TableMetadata;
 
-/**
- * One attempt of a job: the production aggregator, codec and committer, and a model of the writers.
- */
+/** One attempt of a job: the production engine and codec, and a model of the writers. */
 final class Attempt {
-  final SinkCore core;
-  final Ledger ledger;
+  final Engine engine;
+  final ManualMachine machine = new ManualMachine();
+  final FaultyNetwork network;
+  final Job job;
 
   /** The files that this attempt has written, in order. */
   final List<String> written = new ArrayList<>();
@@ -42,13 +46,29 @@ final class Attempt {
   final List<Long> unnotified = new ArrayList<>();
   int offset;
   long checkpointId;
+
+  /** Whether its task thread is in the middle of something. */
   boolean busy;
 
-  /** Whether the tables, as the current call has seen them, give a real reason to stop. */
-  boolean mayRefuse;
+  int requestsRunning;
+
+  /** The routes that, as this attempt has read them, have given a real reason to stop. */
+  final Set<Pipeline.Route> reasons = new HashSet<>();
+
+  /** The routes that were ahead of the state when it was restored. */
+  final Set<Pipeline.Route> aheadAtStart = new HashSet<>();
+
+  final int restoredEpoch;
+  final List<String> restoredFiles;
+  final boolean holds;
+  boolean tookOver;
+
+  /** Whether it has begun to stop, and so takes no more rows or barriers. */
+  boolean stopping;
 
   private final World world;
-  private final Job job;
+  private final FixedTarget fixed;
+  private final Map<String, String> writersUuids = new HashMap<>();
   private int flushed;
 
   Attempt(World world, Job job) {
@@ -59,7 +79,9 @@ final class Attempt {
     checkpointId = from == null ? 0 : from.id();
     offset = from == null ? 0 : from.offset();
     flushed = offset;
-    ledger =
+    fixed = job.fixed;
+    holds = job.onTableFailure == TableFailure.HOLD;
+    Ledger ledger =
         from == null
             ? Ledger.fresh(Lineage.fresh(job.jobId, job.nonce, "operator"))
             : StateCodec.decode(from.state());
@@ -73,22 +95,37 @@ final class Attempt {
             Job.TIMEOUT,
             Duration.ofSeconds(1),
             Duration.ofSeconds(4),
-            4,
+            Job.CONFIRMATION,
+            1 + world.dice.below(3),
+            job.pipeline.maxBacklog,
+            job.onTableFailure,
             job.acceptRewind,
             job.abandonPending,
+            job.pipeline.forgets ? "db.*" : "",
             Map.of());
-    TableSource tables =
-        world.catalog.source(new FaultyNetwork(world, job.pipeline, this::observe));
+    network = new FaultyNetwork(world, this);
     Committable.Mode mode =
         job.pipeline.style == Pipeline.Style.OVERWRITE
             ? Committable.Mode.OVERWRITE
             : Committable.Mode.ADD;
-    core =
-        new SinkCore(
-            ledger,
-            new Aggregator(ledger, run, mode),
-            new Committer(ledger, run, settings, tables, world.machine, new RecordedEvents()),
-            job.fixed);
+    Subject subject =
+        new Subject(
+            mode,
+            fixed,
+            () -> world.catalog.source(network),
+            job.pipeline.listens ? this::hear : null);
+    engine = new Engine(ledger, run, subject, settings, machine, new RecordedEvents());
+    restoredEpoch = ledger.epoch();
+    restoredFiles = pendingFiles();
+    for (TargetState state : ledger.targets()) {
+      if (world.oracle.isAhead(job.pipeline, route(state), belief(state))) {
+        aheadAtStart.add(route(state));
+      }
+    }
+  }
+
+  private void hear(Announcement commit) {
+    job.pipeline.heard.add(commit.target() + " " + commit.stamp());
   }
 
   /** The writers close their files for the next checkpoint ID. */
@@ -107,9 +144,7 @@ final class Attempt {
   }
 
   private void write(Pipeline.Route route, Set<Integer> rows, int flush) {
-    if (job.fixed == null) {
-      world.createIfMissing(route.table());
-    }
+    String uuid = fixed != null ? fixed.tableUuid() : writersUuid(route.table());
     int partition = job.pipeline.number;
     String name = "memory:/data/" + world.nextName();
     PendingFile data = PendingFiles.data(name + "-rows", partition, rows.size());
@@ -127,39 +162,81 @@ final class Attempt {
       world.catalog.storage().touch(file.path());
       world.oracle.written(
           file.path(),
-          new Oracle.File(job.pipeline, route, file.isData() ? rows : Set.of(), flush));
+          new Oracle.File(job.pipeline, route, uuid, file.isData() ? rows : Set.of(), flush));
       written.add(file.path());
     }
-    core.add(new Written(new Target(route.table(), route.branch()), "", files), checkpointId);
+    engine.add(new Written(new Target(route.table(), route.branch()), uuid, files), checkpointId);
+  }
+
+  /** A writer may go on with the table that it knows, after that was dropped or replaced. */
+  private String writersUuid(String table) {
+    String known = writersUuids.get(table);
+    TableMetadata current = world.catalog.get(table);
+    boolean outdated = known != null && (current == null || !current.uuid().equals(known));
+    if (!outdated || !world.dice.fires(Fault.STALE_WRITER, 60)) {
+      world.createIfMissing(table);
+      writersUuids.put(table, world.catalog.get(table).uuid());
+    }
+    return writersUuids.get(table);
   }
 
   List<String> pendingFiles() {
-    return ledger.targets().stream()
+    return engine.ledger().targets().stream()
         .flatMap(state -> state.pending().stream())
-        .flatMap(committable -> paths(committable).stream())
+        .flatMap(committable -> committable.paths().stream())
         .toList();
   }
 
-  private static List<String> paths(Committable committable) {
-    return committable.files().stream().map(PendingFile::path).toList();
+  void observe() {
+    for (TargetState state : engine.ledger().targets()) {
+      if (world.oracle.justifiesRefusal(job.pipeline, route(state), belief(state))) {
+        reasons.add(route(state));
+      }
+    }
+    TableMetadata table = fixed == null ? null : world.catalog.get(fixed.table());
+    if (table != null && !table.uuid().equals(fixed.tableUuid())) {
+      reasons.add(job.pipeline.routes.get(0));
+    }
   }
 
-  void observe() {
-    for (TargetState state : ledger.targets()) {
-      Oracle.Belief belief =
-          new Oracle.Belief(
-              state.tableUuid(),
-              ledger.epoch(),
-              state.confirmedEpoch() < ledger.epoch(),
-              Objects.toString(state.settled(), null),
-              state.pending().stream()
-                  .collect(Collectors.toMap(c -> c.stamp().toString(), Attempt::paths)));
-      Pipeline.Route route = new Pipeline.Route(state.target().table(), state.target().branch());
-      mayRefuse |= world.oracle.justifiesRefusal(job.pipeline, route, belief);
+  /** A commit of this attempt is about to land. */
+  void checkMayCommit() {
+    boolean sawAll = !network.hidATable && !job.pipeline.forgets;
+    for (TargetState state : engine.ledger().targets()) {
+      Oracle.require(
+          !sawAll
+              || engine.ledger().epoch() > restoredEpoch
+              || !aheadAtStart.contains(route(state)),
+          "never silent: a commit beside a table that is ahead of the state",
+          state.target());
     }
-    if (job.fixed != null) {
-      TableMetadata table = world.catalog.get(job.fixed.table());
-      mayRefuse |= table != null && !table.uuid().equals(job.fixed.tableUuid());
+  }
+
+  /** Others may have mended a table that was ahead, and the attempt may have read it then. */
+  void forgetMended() {
+    if (!aheadAtStart.isEmpty()) {
+      Set<Pipeline.Route> still = new HashSet<>();
+      for (TargetState state : engine.ledger().targets()) {
+        if (world.oracle.isAhead(job.pipeline, route(state), belief(state))) {
+          still.add(route(state));
+        }
+      }
+      aheadAtStart.retainAll(still);
     }
+  }
+
+  private static Pipeline.Route route(TargetState state) {
+    return new Pipeline.Route(state.target().table(), state.target().branch());
+  }
+
+  private static Oracle.Belief belief(TargetState state) {
+    return new Oracle.Belief(
+        state.tableUuid(),
+        state.epoch(),
+        state.confirmedEpoch() < state.epoch(),
+        Objects.toString(state.settled(), null),
+        state.pending().stream()
+            .collect(Collectors.toMap(c -> c.stamp().toString(), Committable::paths)),
+        state.findings().lostSnapshotId() != null);
   }
 }

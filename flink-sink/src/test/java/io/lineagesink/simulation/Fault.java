@@ -1,6 +1,6 @@
 package io.lineagesink.simulation;
 
-/** All that can go wrong in a schedule, and the ways on. Each seed allows about half of them. */
+/** All that can go wrong in a schedule, and the recoveries. Each seed allows about half of them. */
 enum Fault {
   LOST_RESPONSE,
   LOST_REQUEST,
@@ -10,14 +10,26 @@ enum Fault {
   ALWAYS_UNKNOWN,
   CATALOG_DOWN,
   CATALOG_HANGS,
+  READ_HANGS,
+  SLOW_REQUEST,
+  PASSING_404,
+  STALE_READS,
+  TABLE_FORBIDDEN,
+  COMMITS_REJECTED,
   STORAGE_ERROR,
   KILLED_BEFORE_COMMIT,
   KILLED_AFTER_COMMIT,
   INTERLEAVING,
+  BARRIER_BETWEEN_RESULTS,
   ZOMBIE,
 
   FOREIGN_COMMIT,
   COMPACTION,
+  COPYING_COMPACTOR,
+  COPYING_WRITER,
+  CHERRY_PICK,
+  MARKS_ERASED,
+  COPIED_RECEIPTS,
   EXPIRY,
   PARENT_IDS_CLEARED,
   TAG,
@@ -35,6 +47,7 @@ enum Fault {
   TABLE_ROLLBACK,
   TABLE_REPLACED,
   TABLE_DROPPED,
+  STALE_WRITER,
   BRANCH_CREATED,
   BRANCH_FAST_FORWARDED,
   BRANCH_DROPPED,
@@ -46,6 +59,7 @@ enum Fault {
   SAVEPOINT,
   IDLE_CHECKPOINT,
   BATCH_JOB,
+  HOLDING_JOB,
 
   // These are only counted.
   REFUSAL,
@@ -54,5 +68,8 @@ enum Fault {
   TAKEOVER_BESIDE_LIVE_JOB,
   TAKEOVER_UNASKED,
   ABANDON,
+  ABANDON_REJECTED,
+  FOUND_BY_ITS_FILES,
+  SEVERAL_IN_ONE_SWAP,
   COMMIT_LANDED
 }

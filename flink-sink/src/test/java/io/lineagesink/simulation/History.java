@@ -22,6 +22,19 @@ final class History {
 
   boolean everExpired;
 
+  /** Commits that have lost their summary and their receipt. */
+  final Set<Long> unmarked = new HashSet<>();
+
+  /** The properties before the sink's last swap, if that added one snapshot. */
+  Map<String, String> propertiesBeforeLast;
+
+  enum Kind {
+    COMMIT,
+    /** Someone's cherry-pick of a commit, whose claim, stamp and rows it has. */
+    PICK,
+    FOREIGN
+  }
+
   /** One pipeline's share of a branch. */
   record Claim(Pipeline pipeline, String branch) {}
 
@@ -34,6 +47,7 @@ final class History {
       long id,
       Node parent,
       int order,
+      Kind kind,
       Set<String> liveFiles,
       Set<String> metadataFiles,
       Claim claim,
@@ -67,6 +81,11 @@ final class History {
     return ancestry(metadata, claim.branch()).stream()
         .filter(n -> claim.equals(n.claim()))
         .toList();
+  }
+
+  /** Those that the sink can know by a summary or a receipt. */
+  List<Node> markedCommits(TableMetadata metadata, Claim claim) {
+    return commits(metadata, claim).stream().filter(node -> !unmarked.contains(node.id())).toList();
   }
 
   void disturb(Claim claim, int spareFrom) {

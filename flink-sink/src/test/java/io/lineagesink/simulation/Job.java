@@ -2,19 +2,27 @@ package io.lineagesink.simulation;
 
 import io.lineagesink.api.CommitRefusedException;
 import io.lineagesink.api.CommitTimeoutException;
-import io.lineagesink.internal.operator.FixedTarget;
+import io.lineagesink.internal.protocol.FixedTarget;
+import io.lineagesink.internal.protocol.TableFailure;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** A model of one Flink job around the sink: checkpoints, notifications and restarts. */
 final class Job {
   static final Duration TIMEOUT = Duration.ofSeconds(10);
+  static final Duration CONFIRMATION = Duration.ofSeconds(4);
+
+  private static final Pattern REFUSED =
+      Pattern.compile("(?m)^Cannot commit to (\\S+) \\((\\w+)\\)");
 
   final Pipeline pipeline;
   final boolean batch;
   String jobId;
   String nonce;
   FixedTarget fixed;
+  TableFailure onTableFailure;
   String acceptRewind;
   String abandonPending = "";
 
@@ -27,7 +35,10 @@ final class Job {
   /** Why the job has stopped for good, or null. */
   String refusal;
 
-  /** Whether the refusal came from the restore check, which sees the whole state. */
+  /** Why it restarts, if that was a timeout. */
+  String timeout;
+
+  /** Whether the refusal came before any checkpoint, and so is about the very state to restore. */
   boolean refusedOnRestore;
 
   private final World world;
@@ -49,13 +60,14 @@ final class Job {
     this.latest = from;
     this.name = "job " + pipeline.number + "." + world.nextName();
     this.acceptRewind = pipeline.alwaysAccepts && !batch ? "always" : "";
+    this.onTableFailure = dice.fires(Fault.HOLDING_JOB, 50) ? TableFailure.HOLD : TableFailure.FAIL;
     pipeline.jobs.add(this);
     submit();
   }
 
   /** Builds the job anew, under a new JobID. It is down until it starts. */
   void submit() {
-    attempt = null;
+    kill();
     refusal = null;
     jobId = "job-" + world.nextName();
     nonce = "nonce-" + world.nextName();
@@ -67,23 +79,25 @@ final class Job {
     }
   }
 
+  void kill() {
+    world.attempts.remove(attempt);
+    attempt = null;
+  }
+
+  /** Starts an attempt. An earlier one that was not killed lives on as a zombie. */
   void start() {
     dice.note(name + " starts from " + (latest == null ? "nothing" : "offset " + latest.offset()));
     Attempt started = new Attempt(world, this);
     attempt = started;
-    int epoch = started.ledger.epoch();
-    List<String> restored = started.pendingFiles();
-    if (started.ledger.targets().stream().anyMatch(state -> state.confirmedEpoch() < epoch)) {
-      world.oracle.takesOver(pipeline, restored);
+    timeout = null;
+    world.attempts.add(started);
+    started.machine.whileWaiting = () -> world.waitIn(started);
+    if (started.engine.ledger().targets().stream().anyMatch(s -> s.confirmedEpoch() < s.epoch())) {
+      world.oracle.takesOver(pipeline, started.restoredFiles);
     }
     refusedOnRestore = true;
-    if (call(started, started.core::open)) {
-      refusedOnRestore = false;
-    }
-    if (started.ledger.epoch() > epoch) {
-      world.oracle.takesOver(pipeline, restored);
-      dice.fired(
-          acceptRewind.equals("always") ? Fault.TAKEOVER_UNASKED : Fault.TAKEOVER_BY_TOKEN, name);
+    if (call(started, started.engine::start)) {
+      world.letWork(started);
     }
   }
 
@@ -94,11 +108,12 @@ final class Job {
   /** Sends a barrier through the sink, and returns the state, or null if the attempt failed. */
   Checkpoint barrier() {
     Attempt current = attempt;
+    refusedOnRestore = false;
     current.flush();
     long id = current.checkpointId;
     dice.note(name + " barrier " + id + " at offset " + current.offset);
     byte[][] state = new byte[1][];
-    return call(current, () -> state[0] = current.core.checkpoint(id, (long) current.offset))
+    return call(current, () -> state[0] = current.engine.checkpoint(id, (long) current.offset))
         ? new Checkpoint(id, state[0], current.offset, List.copyOf(current.written))
         : null;
   }
@@ -119,10 +134,13 @@ final class Job {
   boolean notifyComplete(long checkpointId) {
     dice.note(name + " is notified of " + checkpointId);
     Attempt current = attempt;
-    return call(current, () -> current.core.checkpointCompleted(checkpointId));
+    if (call(current, () -> current.engine.checkpointCompleted(checkpointId))) {
+      world.letWork(current);
+    }
+    return attempt == current;
   }
 
-  /** A whole checkpoint, from the barrier to the commit. */
+  /** A whole checkpoint, from the barrier to the notice. */
   boolean checkpoint() {
     Checkpoint checkpoint = barrier();
     if (checkpoint == null) {
@@ -132,6 +150,18 @@ final class Job {
     return notifyComplete(checkpoint.id());
   }
 
+  /** Stops with a savepoint. True if the job is FINISHED, which must mean committed. */
+  boolean stop() {
+    Attempt current = attempt;
+    current.stopping = true;
+    boolean finished =
+        call(current, current.engine::awaitRestoreCheck)
+            && checkpoint()
+            && call(current, current.engine::awaitCommits);
+    Oracle.require(!finished || current.pendingFiles().isEmpty(), "FINISHED, but pending", this);
+    return finished;
+  }
+
   /** Reads the whole input of a batch job, and commits it. */
   boolean finish(int rows) {
     Attempt current = attempt;
@@ -139,49 +169,88 @@ final class Job {
     current.flush();
     world.oracle.checkpointed(current.written);
     dice.note(name + " ends its input");
-    return call(current, () -> current.core.inputEnded((long) rows));
+    return call(
+        current,
+        () -> {
+          current.engine.endInput((long) rows);
+          current.engine.awaitCommits();
+        });
+  }
+
+  /** Runs it on the attempt's task thread. */
+  void onTaskThread(Attempt caller, Runnable work) {
+    call(caller, work::run);
   }
 
   /** Whether the call returned, and its attempt is still the job's. */
   private boolean call(Attempt caller, Call call) {
     caller.busy = true;
-    caller.mayRefuse = false;
-    world.callsInProgress++;
     try {
       call.run();
       return attempt == caller;
     } catch (CommitRefusedException e) {
       dice.fired(Fault.REFUSAL, name + ": " + e.getMessage());
-      caller.observe();
-      Oracle.require(caller.mayRefuse, "a needless refusal", e.getMessage());
+      requireReasons(caller, e.getMessage());
       if (attempt == caller) {
         refusal = e.getMessage();
       }
-    } catch (CommitTimeoutException | FaultyNetwork.Killed e) {
-      dice.note(name + " fails: " + e.getClass().getSimpleName());
-      if (dice.calm()) {
-        throw new AssertionError("No progress without faults", e);
+    } catch (CommitTimeoutException e) {
+      dice.note(name + " fails: " + e.getMessage());
+      Oracle.require(!dice.calm() || caller.network.metTrouble, "No progress without faults", e);
+      if (attempt == caller) {
+        timeout = e.getMessage();
       }
+    } catch (FaultyNetwork.Killed e) {
+      dice.note(name + " is killed");
     } catch (IllegalStateException e) {
-      boolean takesOver = e.getMessage().contains("restarts to take over") && caller.mayRefuse;
-      if (!takesOver && !e.getMessage().contains("the table does not exist")) {
+      if (!String.valueOf(e.getMessage()).contains("restarts to take over")) {
         throw e;
       }
       dice.note(name + " fails: " + e.getMessage());
+      Oracle.require(
+          !caller.reasons.isEmpty() || caller.engine.ledger().epoch() > caller.restoredEpoch,
+          "a needless restart",
+          e);
     } catch (InterruptedException e) {
       throw new AssertionError(e);
     } finally {
       caller.busy = false;
-      world.callsInProgress--;
+      noteTakeover(caller);
     }
-    if (attempt == caller) {
-      attempt = null;
-    }
+    died(caller);
     return false;
   }
 
+  void died(Attempt dead) {
+    world.attempts.remove(dead);
+    if (attempt == dead) {
+      attempt = null;
+    }
+  }
+
+  private static void requireReasons(Attempt caller, String message) {
+    caller.observe();
+    List<MatchResult> refused = REFUSED.matcher(message).results().toList();
+    Oracle.require(!refused.isEmpty(), "a refusal names no target", message);
+    for (MatchResult target : refused) {
+      Pipeline.Route route = new Pipeline.Route(target.group(1), target.group(2));
+      Oracle.require(caller.reasons.contains(route), "a needless refusal", message);
+    }
+  }
+
+  private void noteTakeover(Attempt caller) {
+    if (!caller.tookOver
+        && !acceptRewind.isEmpty()
+        && caller.engine.ledger().epoch() > caller.restoredEpoch) {
+      caller.tookOver = true;
+      world.oracle.takesOver(pipeline, caller.restoredFiles);
+      dice.fired(
+          acceptRewind.equals("always") ? Fault.TAKEOVER_UNASKED : Fault.TAKEOVER_BY_TOKEN, name);
+    }
+  }
+
   void retire() {
-    attempt = null;
+    kill();
     pipeline.jobs.remove(this);
   }
 

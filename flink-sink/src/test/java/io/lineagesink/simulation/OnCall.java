@@ -1,6 +1,7 @@
 package io.lineagesink.simulation;
 
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,6 +31,9 @@ final class OnCall {
    *     restored once more, for a message that is up to date.
    */
   void attend(Job job, boolean fresh) {
+    job.pipeline.plain = false;
+    Map<String, Fault> denied = Map.copyOf(world.denied);
+    world.denied.clear();
     dice.calmly(
         () -> {
           // Submitting it again without state would start a new lineage, on the same rows.
@@ -54,18 +58,33 @@ final class OnCall {
           Oracle.require(
               job.attempt != null, "never silent: the way on does not work", job.refusal);
         });
+    world.denied.putAll(denied);
+  }
+
+  /** Gives up the commits that a table keeps rejecting, if the timeout's text offers that. */
+  void attendTimeout(Job job) {
+    if (job.latest != null && giveUp(job, job.timeout, Fault.ABANDON_REJECTED)) {
+      job.pipeline.plain = false;
+      job.submit();
+    }
+  }
+
+  private boolean giveUp(Job job, String message, Fault counted) {
+    Matcher abandon = ABANDON.matcher(message);
+    if (!abandon.find()) {
+      return false;
+    }
+    dice.fired(counted, job);
+    job.abandonPending = abandon.group(1);
+    FILE.matcher(message.substring(abandon.end()))
+        .results()
+        .forEach(file -> world.oracle.giveUp(file.group()));
+    return true;
   }
 
   private void follow(Job job) {
     String message = job.refusal;
-    Matcher abandon = ABANDON.matcher(message);
-    if (abandon.find()) {
-      dice.fired(Fault.ABANDON, job);
-      job.abandonPending = abandon.group(1);
-      FILE.matcher(message.substring(abandon.end()))
-          .results()
-          .forEach(file -> world.oracle.giveUp(file.group()));
-    }
+    giveUp(job, message, Fault.ABANDON);
     Matcher accept = ACCEPT.matcher(message);
     if (accept.find() && !(dice.chance(60) && goOnExactly(job, message))) {
       job.acceptRewind = accept.group(1);
@@ -91,6 +110,7 @@ final class OnCall {
     }
     dice.fired(Fault.EXACT_WAY, job);
     List.copyOf(job.pipeline.jobs).stream().filter(other -> other != job).forEach(Job::retire);
+    world.attempts.removeIf(zombie -> zombie.job.pipeline == job.pipeline);
     steps.forEach(
         step -> outsiders.setBranch(step.group(1), step.group(2), Long.parseLong(step.group(3))));
     return true;

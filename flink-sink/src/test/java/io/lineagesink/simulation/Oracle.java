@@ -1,6 +1,7 @@
 package io.lineagesink.simulation;
 
 import io.lineagesink.testing.MemoryCatalog;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -38,13 +40,23 @@ final class Oracle {
 
   private final Set<Row> restoredByTakeover = new HashSet<>();
 
-  record File(Pipeline pipeline, Pipeline.Route route, Set<Integer> rows, int flush) {}
+  record File(
+      Pipeline pipeline, Pipeline.Route route, String tableUuid, Set<Integer> rows, int flush) {}
 
   private record Row(Pipeline pipeline, int number) {}
 
-  /** A job's belief about one route. */
+  /**
+   * A job's belief about one route.
+   *
+   * @param sawLoss whether it has seen a commit out of the branch, and never back in it
+   */
   record Belief(
-      String uuid, int epoch, boolean open, String settled, Map<String, List<String>> pending) {}
+      String uuid,
+      int epoch,
+      boolean open,
+      String settled,
+      Map<String, List<String>> pending,
+      boolean sawLoss) {}
 
   /** A broken promise. It is an Error, so that the committer cannot take it for a catalog's. */
   static final class Violation extends AssertionError {
@@ -113,17 +125,54 @@ final class Oracle {
   }
 
   void foreignLanded(String table, Snapshot snapshot) {
-    remember(table, snapshot, null, 0, "", Set.of(), 0);
+    remember(table, snapshot, History.Kind.FOREIGN, null, 0, "", Set.of(), 0);
   }
 
-  /** The catalog has just applied a commit of the sink. */
-  void sinkLanded(Pipeline pipeline, String table, TableMetadata before, Snapshot snapshot) {
+  void picked(String table, Snapshot pick, History.Node of) {
+    remember(
+        table,
+        pick,
+        History.Kind.PICK,
+        of.claim(),
+        of.epoch(),
+        of.stamp(),
+        of.rows(),
+        of.watermark());
+  }
+
+  /** The catalog has just applied a swap of the sink. Tells whether it only recorded a commit. */
+  boolean sinkLanded(
+      Pipeline pipeline, String table, TableMetadata before, List<Snapshot> snapshots) {
+    checkOthersUntouched(before, catalog.get(table), snapshots);
+    history(table).propertiesBeforeLast = snapshots.size() == 1 ? before.properties() : null;
+    boolean recorded = false;
+    for (Snapshot snapshot : snapshots) {
+      recorded |= sinkLanded(pipeline, table, before, snapshot);
+    }
+    int bound =
+        snapshots.stream()
+            .flatMap(snapshot -> history(table).nodes.get(snapshot.snapshotId()).rows().stream())
+            .max(Integer::compare)
+            .orElse(0);
+    // Rows that wait for a table that this one has replaced are refused by themselves.
+    Set<Integer> elsewhere =
+        files.values().stream()
+            .filter(file -> file.pipeline() == pipeline && !file.tableUuid().equals(before.uuid()))
+            .filter(file -> file.route().table().equals(table))
+            .flatMap(file -> file.rows().stream())
+            .collect(Collectors.toSet());
+    String branch = snapshots.get(0).summary().get("lineage.branch");
+    checkComplete(pipeline, new Pipeline.Route(table, branch), bound, elsewhere);
+    return recorded;
+  }
+
+  private boolean sinkLanded(
+      Pipeline pipeline, String table, TableMetadata before, Snapshot snapshot) {
     Map<String, String> summary = snapshot.summary();
     History.Claim claim = new History.Claim(pipeline, summary.get("lineage.branch"));
     int epoch = Integer.parseInt(summary.get("lineage.epoch"));
     long watermark = Long.parseLong(summary.getOrDefault("lineage.watermark", "-1"));
     History history = history(table);
-    checkOthersUntouched(before, catalog.get(table), claim.branch(), snapshot);
 
     if (before.ref(claim.branch()) == null && history.everExpired) {
       // A published limit: to the other pipelines, their dropped branch now looks merely expired.
@@ -151,26 +200,37 @@ final class Oracle {
     }
     List<String> added = listed.stream().filter(path -> !inherited.contains(path)).toList();
     Set<Integer> rows = checkAdded(added, new Pipeline.Route(table, claim.branch()), pipeline);
-    require(!added.isEmpty() || !givenUp.isEmpty(), "an empty snapshot was committed", snapshot);
-
+    String stamp = summary.get("lineage.stamp");
     List<History.Node> earlier =
         parent == null
             ? List.of()
             : parent.ancestry().filter(n -> claim.equals(n.claim())).toList();
+    boolean recorded = added.isEmpty() && earlier.stream().anyMatch(n -> n.stamp().equals(stamp));
+    require(
+        !added.isEmpty() || recorded || !givenUp.isEmpty(),
+        "an empty snapshot was committed",
+        snapshot);
+    checkNeverAddedAgain(table, parent, added);
     for (History.Node node : earlier) {
-      require(node.epoch() <= epoch, "never silent: a fenced job has committed", snapshot);
-      require(node.watermark() <= watermark, "the watermark went backwards", snapshot);
-      require(
-          !node.stamp().equals(summary.get("lineage.stamp")),
-          "once: a commit was made twice",
-          snapshot);
+      // A published limit: without its marks, a commit neither fences nor shows an old savepoint.
+      if (history.unmarked.contains(node.id())) {
+        continue;
+      }
       require(
           node.epoch() < epoch || Collections.disjoint(node.rows(), rows),
           "once: rows repeat without consent",
           rows);
+      if (node.kind() == History.Kind.COMMIT) {
+        require(node.epoch() <= epoch, "never silent: a fenced job has committed", snapshot);
+        require(node.watermark() <= watermark, "the watermark went backwards", snapshot);
+        require(
+            !node.stamp().equals(stamp) || (recorded && node.epoch() < epoch),
+            "once: a commit was made twice",
+            snapshot);
+      }
     }
     History.Node node =
-        remember(table, snapshot, claim, epoch, summary.get("lineage.stamp"), rows, watermark);
+        remember(table, snapshot, History.Kind.COMMIT, claim, epoch, stamp, rows, watermark);
     Stream.concat(node.metadataFiles().stream(), added.stream())
         .forEach(
             path ->
@@ -178,10 +238,15 @@ final class Oracle {
     everLanded.addAll(added);
     rows.forEach(row -> landedIn.merge(new Row(pipeline, row), epoch, Math::min));
     history.disturbed.remove(claim);
-    checkComplete(
-        pipeline,
-        new Pipeline.Route(table, claim.branch()),
-        rows.stream().max(Integer::compare).orElse(0));
+    return recorded;
+  }
+
+  private void checkNeverAddedAgain(String table, History.Node parent, List<String> added) {
+    for (History.Node node = parent;
+        node != null && catalog.get(table).snapshot(node.id()) != null;
+        node = node.parent()) {
+      require(Collections.disjoint(node.liveFiles(), added), "once: a file is added again", added);
+    }
   }
 
   private Set<Integer> checkAdded(List<String> added, Pipeline.Route route, Pipeline pipeline) {
@@ -189,7 +254,11 @@ final class Oracle {
     for (String path : added) {
       File file = files.get(path);
       require(
-          file.pipeline() == pipeline && file.route().equals(route), "a file went astray", path);
+          file.pipeline() == pipeline
+              && file.route().equals(route)
+              && file.tableUuid().equals(catalog.get(route.table()).uuid()),
+          "a file went astray",
+          path);
       require(checkpointed.contains(path), "once: committed before its checkpoint completed", path);
       file.rows().forEach(row -> require(rows.add(row), "once: a commit holds a row twice", row));
     }
@@ -202,7 +271,9 @@ final class Oracle {
   }
 
   private static void checkOthersUntouched(
-      TableMetadata before, TableMetadata after, String branch, Snapshot snapshot) {
+      TableMetadata before, TableMetadata after, List<Snapshot> snapshots) {
+    Snapshot snapshot = snapshots.get(0);
+    String branch = snapshot.summary().get("lineage.branch");
     SnapshotRef ref = before.ref(branch);
     require(
         ref == null || Objects.equals(snapshot.parentId(), ref.snapshotId()),
@@ -217,7 +288,7 @@ final class Oracle {
                     "never harmful: a ref moved",
                     name));
     require(
-        after.snapshots().size() == before.snapshots().size() + 1
+        after.snapshots().size() == before.snapshots().size() + snapshots.size()
             && after.properties().keySet().containsAll(before.properties().keySet()),
         "never harmful: snapshots or properties were lost",
         snapshot);
@@ -227,6 +298,11 @@ final class Oracle {
    * Every row of the route below the bound is in the branch, unless a user has agreed to its loss.
    */
   void checkComplete(Pipeline pipeline, Pipeline.Route route, int bound) {
+    checkComplete(pipeline, route, bound, Set.of());
+  }
+
+  private void checkComplete(
+      Pipeline pipeline, Pipeline.Route route, int bound, Set<Integer> except) {
     List<History.Node> commits =
         catalog.get(route.table()) == null
             ? List.of()
@@ -238,6 +314,7 @@ final class Oracle {
       // A takeover accepts the gap that a rollback left in an earlier epoch.
       boolean excused =
           givenUp.contains(row)
+              || except.contains(number)
               || (forgetful.contains(pipeline) && restoredByTakeover.contains(row))
               || landedIn.getOrDefault(row, epoch) < epoch;
       require(
@@ -268,18 +345,21 @@ final class Oracle {
   boolean justifiesRefusal(Pipeline pipeline, Pipeline.Route route, Belief belief) {
     TableMetadata metadata = catalog.get(route.table());
     if (metadata == null || !metadata.uuid().equals(belief.uuid())) {
-      return !belief.pending().isEmpty();
+      return belief.pending().values().stream().anyMatch(paths -> !paths.isEmpty());
     }
     History.Claim claim = new History.Claim(pipeline, route.branch());
     History history = history(route.table());
-    List<History.Node> commits = history.commits(metadata, claim);
+    List<History.Node> commits = history.markedCommits(metadata, claim);
     boolean filesGone =
         belief.pending().entrySet().stream()
             .filter(
                 pending ->
                     commits.stream().noneMatch(commit -> commit.stamp().equals(pending.getKey())))
             .anyMatch(pending -> !catalog.storage().paths().containsAll(pending.getValue()));
-    if (filesGone || history.disturbed.contains(claim)) {
+    // Once the newest commit has expired, nothing disproves a loss that the job has seen.
+    boolean lossStands =
+        belief.sawLoss() && (commits.isEmpty() || metadata.snapshot(commits.get(0).id()) == null);
+    if (filesGone || lossStands || history.disturbed.contains(claim)) {
       return true;
     }
     // A takeover whose own commits were rolled back is no longer the one that its user agreed to.
@@ -297,6 +377,48 @@ final class Oracle {
     return !head.stamp().equals(belief.settled()) && !belief.pending().containsKey(head.stamp());
   }
 
+  /** Whether the branch shows a commit of the job's own epoch that is beyond all that it knows. */
+  boolean isAhead(Pipeline pipeline, Pipeline.Route route, Belief belief) {
+    TableMetadata metadata = catalog.get(route.table());
+    History.Claim claim = new History.Claim(pipeline, route.branch());
+    if (metadata == null
+        || !metadata.uuid().equals(belief.uuid())
+        || metadata.ref(route.branch()) == null
+        || belief.sawLoss()
+        || history(route.table()).disturbed.contains(claim)) {
+      return false;
+    }
+    long known =
+        Stream.concat(Stream.ofNullable(belief.settled()), belief.pending().keySet().stream())
+            .mapToLong(Oracle::sequence)
+            .max()
+            .orElse(0);
+    return history(route.table()).markedCommits(metadata, claim).stream()
+        .limit(1)
+        .anyMatch(head -> head.epoch() == belief.epoch() && sequence(head.stamp()) > known);
+  }
+
+  private static long sequence(String stamp) {
+    return Long.parseLong(stamp.substring(stamp.indexOf(':') + 1));
+  }
+
+  /** The listener has heard of each of the route's commits, and first in their order. */
+  void checkHeard(Pipeline pipeline, Pipeline.Route route) {
+    List<String> commits = new ArrayList<>();
+    history(route.table())
+        .commits(catalog.get(route.table()), new History.Claim(pipeline, route.branch()))
+        .stream()
+        .filter(node -> node.kind() == History.Kind.COMMIT)
+        .forEach(
+            node ->
+                commits.add(
+                    0, "%s (%s) %s".formatted(route.table(), route.branch(), node.stamp())));
+    require(
+        pipeline.heard.stream().filter(commits::contains).toList().equals(commits),
+        "the listener has not heard of these in order",
+        commits + ", but " + pipeline.heard);
+  }
+
   private List<String> listed(String table, Snapshot snapshot) {
     return contents.paths(snapshot, catalog.get(table));
   }
@@ -304,6 +426,7 @@ final class Oracle {
   private History.Node remember(
       String table,
       Snapshot snapshot,
+      History.Kind kind,
       History.Claim claim,
       int epoch,
       String stamp,
@@ -318,6 +441,7 @@ final class Oracle {
             snapshot.snapshotId(),
             parent,
             history.nodes.size(),
+            kind,
             sameFiles ? parent.liveFiles() : Set.copyOf(listed(table, snapshot)),
             sameFiles ? parent.metadataFiles() : contents.metadataFiles(snapshot),
             claim,

@@ -1,19 +1,17 @@
 package io.lineagesink.simulation;
 
 import io.lineagesink.testing.MemoryCatalog;
+import io.lineagesink.testing.OtherTools;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -26,11 +24,13 @@ final class Outsiders {
   private final World world;
   private final Dice dice;
   private final MemoryCatalog catalog;
+  private final Tamperers tamperers;
 
   Outsiders(World world) {
     this.world = world;
     this.dice = world.dice;
     this.catalog = world.catalog;
+    this.tamperers = new Tamperers(world, this);
   }
 
   void act() {
@@ -40,14 +40,18 @@ final class Outsiders {
       return;
     }
     String branch = dice.chance(70) || catalog.get(table).ref("audit") == null ? "main" : "audit";
-    int roll = dice.below(100);
-    if (roll < 18) {
+    int roll = dice.below(140);
+    if (roll >= 133) {
+      changeGrants(table);
+    } else if (roll >= 100) {
+      tamperers.act(table, branch);
+    } else if (roll < 18) {
       foreignCommit(table, branch);
     } else if (roll < 43) {
       foreignCommit(table, branch);
       expire(table);
     } else if (roll < 48) {
-      compact(table, branch);
+      compact(table, branch, Map.of(), Fault.COMPACTION);
       expire(table);
       cleanUp(Fault.METADATA_CLEANUP);
     } else if (roll < 54) {
@@ -75,38 +79,30 @@ final class Outsiders {
     }
   }
 
-  private void compact(String table, String branch) {
+  private void changeGrants(String table) {
+    Fault fault = dice.chance(50) ? Fault.TABLE_FORBIDDEN : Fault.COMMITS_REJECTED;
+    if (world.denied.remove(table) == null && dice.allows(fault)) {
+      world.denied.put(table, fault);
+      dice.fired(fault, table);
+    }
+  }
+
+  void compact(String table, String branch, Map<String, String> summary, Fault kind) {
     TableMetadata metadata = catalog.get(table);
-    if (!dice.allows(Fault.COMPACTION) || metadata.ref(branch) == null) {
+    if (!dice.allows(kind) || metadata.ref(branch) == null) {
       return;
     }
-    Snapshot tip = metadata.snapshot(metadata.ref(branch).snapshotId());
-    List<ContentFile<?>> data =
-        world.oracle.contents().files(tip, metadata).stream()
+    OtherTools tools = new OtherTools(catalog, table);
+    List<DataFile> data =
+        world.oracle.contents().files(tools.tip(branch), metadata).stream()
             .filter(f -> f.content() == FileContent.DATA)
+            .map(DataFile.class::cast)
             .toList();
-    if (data.isEmpty()) {
-      return;
+    if (!data.isEmpty()) {
+      Snapshot snapshot = tools.compact(branch, data, summary);
+      world.oracle.foreignLanded(table, snapshot);
+      dice.fired(kind, table + " " + branch + ": " + snapshot.snapshotId());
     }
-    String path = "memory:/compacted/" + world.nextName();
-    catalog.storage().touch(path);
-    RewriteFiles rewrite = catalog.load(table, MemoryCatalog.Network.SOUND).newRewrite();
-    data.forEach(file -> rewrite.deleteFile((DataFile) file));
-    rewrite
-        .addFile(
-            DataFiles.builder(metadata.spec())
-                .withPath(path)
-                .withFormat(FileFormat.PARQUET)
-                .withPartitionPath("part=-1")
-                .withRecordCount(1)
-                .withFileSizeInBytes(1)
-                .build())
-        .validateFromSnapshot(tip.snapshotId())
-        .toBranch(branch)
-        .commit();
-    Snapshot snapshot = catalog.get(table).snapshot(catalog.get(table).ref(branch).snapshotId());
-    world.oracle.foreignLanded(table, snapshot);
-    dice.fired(Fault.COMPACTION, table + " " + branch + ": " + snapshot.snapshotId());
   }
 
   private void expire(String table) {
@@ -198,6 +194,7 @@ final class Outsiders {
   }
 
   void setBranch(String table, String branch, long snapshotId) {
+    world.pipelines.forEach(pipeline -> pipeline.plain = false);
     History history = world.oracle.history(table);
     List<History.Node> before = history.ancestry(catalog.get(table), branch);
     int fork =
@@ -252,6 +249,7 @@ final class Outsiders {
     Fault fault = dice.chance(70) ? Fault.TABLE_REPLACED : Fault.TABLE_DROPPED;
     if (dice.allows(fault)) {
       world.oracle.tableDropped(table);
+      world.pipelines.forEach(pipeline -> pipeline.plain = false);
       catalog.drop(table);
       if (fault == Fault.TABLE_REPLACED) {
         world.createIfMissing(table);

@@ -1,7 +1,9 @@
 package io.lineagesink.simulation;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One sink with its replayable input, and every job that ever ran it. Rows are numbered from 0, and
@@ -13,6 +15,16 @@ final class Pipeline {
   final Style style;
   final boolean singleTable;
   final boolean alwaysAccepts;
+  boolean listens;
+  boolean forgets;
+  int maxBacklog = Integer.MAX_VALUE;
+
+  /** Whether it has only ever been one job, restored from its last checkpoint and never refused. */
+  boolean plain = true;
+
+  /** The target and stamp of each commit that the listener has heard of, in the order of that. */
+  final Set<String> heard = new LinkedHashSet<>();
+
   final List<Job> jobs = new ArrayList<>();
 
   /** Every completed checkpoint and savepoint of any of its jobs. */

@@ -1,5 +1,6 @@
 package io.lineagesink.simulation;
 
+import io.lineagesink.internal.protocol.TableFailure;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -48,6 +49,8 @@ final class Schedule {
     List<Job> jobs = world.pipelines.stream().flatMap(pipeline -> pipeline.jobs.stream()).toList();
     if (!world.delayed.isEmpty() && dice.chance(35)) {
       world.landOneDelayed();
+    } else if (dice.chance(25) && letAnyWork()) {
+      return;
     } else if (dice.chance(30)) {
       outsiders.act();
     } else if (world.pipelines.size() < 3 && dice.fires(Fault.BATCH_JOB, 3)) {
@@ -55,14 +58,30 @@ final class Schedule {
     } else {
       Job job = dice.pick(jobs);
       long before = dice.events();
+      boolean wasQuiet =
+          job.attempt == null || (job.attempt.machine.isIdle() && !job.attempt.network.hidATable);
       boolean wasRefused = job.refusal != null;
       advance(job);
       // Only the refusal itself has happened, so its text is up to date.
       boolean fresh = !wasRefused && dice.events() == before + 1;
-      if (job.refusal != null && !job.batch && world.callsInProgress == 0 && dice.chance(50)) {
-        onCall.attend(job, fresh && world.delayed.isEmpty());
+      if (job.batch || world.callsInProgress > 0 || dice.chance(50)) {
+        return;
+      } else if (job.refusal != null) {
+        onCall.attend(job, fresh && wasQuiet && world.delayed.isEmpty());
+      } else if (job.attempt == null && job.timeout != null) {
+        onCall.attendTimeout(job);
       }
     }
+  }
+
+  /** An attempt that was left in the middle of its work goes on, be it a zombie. */
+  private boolean letAnyWork() {
+    List<Attempt> working =
+        world.attempts.stream().filter(a -> !a.busy && !a.machine.isIdle()).toList();
+    if (!working.isEmpty()) {
+      world.letWork(dice.pick(working));
+    }
+    return !working.isEmpty();
   }
 
   private void advance(Job job) {
@@ -74,11 +93,12 @@ final class Schedule {
         job.submit();
       }
       job.start();
-    } else if (job.attempt.busy) {
+    } else if ((job.attempt.busy || !job.attempt.machine.isIdle())
+        && dice.fires(Fault.ZOMBIE, 25)) {
       // Flink gives the attempt up and starts another, while the old one is only paused.
-      if (dice.fires(Fault.ZOMBIE, 100)) {
-        job.start();
-      }
+      job.start();
+    } else if (job.attempt.busy || job.attempt.stopping) {
+      return;
     } else if (job.batch) {
       finishBatch(job);
     } else if (dice.chance(75)) {
@@ -91,7 +111,7 @@ final class Schedule {
   private void finishBatch(Job job) {
     // Flink may also repeat a task that has finished.
     if (job.finish(BATCH_ROWS)) {
-      job.attempt = null;
+      job.kill();
     }
   }
 
@@ -130,9 +150,9 @@ final class Schedule {
     boolean saved = !pipeline.retained.isEmpty();
     int roll = dice.below(100);
     if (roll < 30 && dice.fires(Fault.FAILOVER, 100)) {
-      job.attempt = null;
+      job.kill();
     } else if (roll < 40 && dice.fires(Fault.CLEAN_STOP, 100)) {
-      if (job.checkpoint()) {
+      if (job.stop()) {
         job.submit();
       }
     } else if (roll < 50 && job.latest != null && dice.fires(Fault.STALE_NOTIFICATION, 100)) {
@@ -143,12 +163,14 @@ final class Schedule {
         && dice.fires(Fault.SAME_JOB_ID_NO_STATE, 100)) {
       new Job(world, world.newPipeline(), null, false).jobId = job.jobId;
     } else if (roll < 75 && saved && dice.fires(Fault.REWIND, 100)) {
+      pipeline.plain = false;
       job.latest = dice.pick(pipeline.retained);
       job.submit();
     } else if (roll < 99
         && saved
         && pipeline.jobs.size() < MAX_JOBS
         && dice.fires(Fault.TWIN, 100)) {
+      pipeline.plain = false;
       Job twin = new Job(world, pipeline, dice.pick(pipeline.retained), false);
       twin.acceptRewind = job.acceptRewind;
     } else if (roll == 99
@@ -161,12 +183,14 @@ final class Schedule {
 
   private void restartOftenThenRewind(Job job) {
     world.oracle.mayForgetRuns(job.pipeline);
+    job.pipeline.plain = false;
     Job.Checkpoint old = dice.pick(job.pipeline.retained);
     dice.calmly(
         () -> {
           for (int run = 0; run < 17 && job.attempt != null; run++) {
             job.read(2 * job.pipeline.routes.size());
             if (job.checkpoint()) {
+              job.kill();
               job.start();
             }
           }
@@ -179,6 +203,8 @@ final class Schedule {
     while (!world.delayed.isEmpty()) {
       world.landOneDelayed();
     }
+    world.denied.clear();
+    world.attempts.removeIf(attempt -> attempt.job.attempt != attempt);
     world.tables.forEach(world::createIfMissing);
     for (Pipeline pipeline : world.pipelines) {
       Job job = dice.pick(pipeline.jobs);
@@ -194,6 +220,7 @@ final class Schedule {
   private void catchUpBatch(Job job) {
     // Without checkpoints there is no way on from a refusal, which has been judged already.
     if (job.refusal == null) {
+      job.kill();
       job.start();
     }
     if (job.attempt != null && job.finish(BATCH_ROWS)) {
@@ -204,7 +231,7 @@ final class Schedule {
 
   private void catchUpStream(Job job) {
     // Each route can hide one rewind until it is written again, and cost one restart.
-    for (int round = 0; round < 3 + 2 * job.pipeline.routes.size(); round++) {
+    for (int round = 0; round < 4 + 2 * job.pipeline.routes.size(); round++) {
       if (job.attempt == null && job.refusal == null) {
         job.start();
       }
@@ -213,12 +240,17 @@ final class Schedule {
       }
       if (job.attempt != null) {
         job.read(2 * job.pipeline.routes.size());
-        if (job.checkpoint()) {
-          Oracle.require(job.attempt.pendingFiles().isEmpty(), "commits stay pending", job);
-          job.pipeline.routes.forEach(
-              route -> world.oracle.checkComplete(job.pipeline, route, job.attempt.offset));
+        if (job.stop()) {
+          for (Pipeline.Route route : job.pipeline.routes) {
+            world.oracle.checkComplete(job.pipeline, route, job.attempt.offset);
+            if (job.pipeline.listens && job.pipeline.plain) {
+              world.oracle.checkHeard(job.pipeline, route);
+            }
+          }
           return;
         }
+        // Behind held tables, the token of one refusal would be outdated by the time of the next.
+        job.onTableFailure = TableFailure.FAIL;
       }
     }
     throw new Oracle.Violation("No progress without faults: " + job);

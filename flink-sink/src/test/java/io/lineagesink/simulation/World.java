@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -16,17 +17,24 @@ final class World {
   final Dice dice;
   final MemoryCatalog catalog;
   final Oracle oracle;
-  final ManualMachine machine = new ManualMachine();
   final List<String> tables = new ArrayList<>();
   final List<Pipeline> pipelines = new ArrayList<>();
+
+  /** Every attempt whose process lives, zombies too. */
+  final List<Attempt> attempts = new ArrayList<>();
+
+  /** The tables that answer 403 until the faults stop: to everything, or to commits. */
+  final Map<String, Fault> denied = new HashMap<>();
 
   /** Commits that have timed out at the client, and may still land. */
   final List<Delayed> delayed = new ArrayList<>();
 
-  /** Calls into the sink that have not returned. Other steps happen in the middle of them. */
+  /**
+   * Requests and waits of the sink that have not returned. Other steps happen in the middle of
+   * them.
+   */
   int callsInProgress;
 
-  long downUntil;
   Runnable interleave = () -> {};
   private final Map<String, Integer> formatVersions = new HashMap<>();
   private int names;
@@ -79,6 +87,9 @@ final class World {
             style,
             routes.size() == 1 && dice.chance(60),
             dice.chance(15));
+    pipeline.listens = dice.chance(40);
+    pipeline.forgets = dice.chance(10);
+    pipeline.maxBacklog = dice.chance(10) ? 2 : Integer.MAX_VALUE;
     pipelines.add(pipeline);
     dice.note(pipeline + ": " + style + " " + routes + (pipeline.alwaysAccepts ? " always" : ""));
     return pipeline;
@@ -86,27 +97,96 @@ final class World {
 
   /** No commit is on its way, so files can be cleaned up without breaking one. */
   boolean atRest() {
-    return callsInProgress == 0 && delayed.isEmpty();
+    return callsInProgress == 0
+        && delayed.isEmpty()
+        && attempts.stream().allMatch(a -> a.machine.isIdle());
+  }
+
+  boolean isDenied(String table, Fault how) {
+    return denied.get(table) == how;
+  }
+
+  /** Lets the attempt work until it is done, or else for a few steps, so that a barrier cuts in. */
+  void letWork(Attempt attempt) {
+    int steps = dice.fires(Fault.BARRIER_BETWEEN_RESULTS, 40) ? dice.below(8) : Integer.MAX_VALUE;
+    // A table that is held keeps its lane at work for ever.
+    long until = attempt.machine.nanoTime() + (attempt.holds ? 2 : 20) * Job.TIMEOUT.toNanos();
+    while (steps-- > 0
+        && attempts.contains(attempt)
+        && attempt.machine.nanoTime() < until
+        && !attempt.busy
+        && step(attempt, work -> attempt.job.onTaskThread(attempt, work))) {}
+  }
+
+  /** The attempt's task thread waits for its lanes. */
+  void waitIn(Attempt attempt) {
+    callsInProgress++;
+    try {
+      Oracle.require(step(attempt, Runnable::run), "a task waits for nothing", attempt.job);
+    } finally {
+      callsInProgress--;
+    }
+    if (!attempts.contains(attempt)) {
+      throw new FaultyNetwork.Killed();
+    }
+  }
+
+  /** Runs any one request, hands back any one result, or lets time pass. */
+  private boolean step(Attempt attempt, Consumer<Runnable> taskThread) {
+    ManualMachine machine = attempt.machine;
+    int choices = machine.calls.size() + machine.results.size();
+    if (machine.isIdle()) {
+      return false;
+    } else if (choices == 0 || dice.fires(Fault.SLOW_REQUEST, 2)) {
+      if (choices > 0 || attempt.requestsRunning > 0) {
+        attempt.network.hide();
+      }
+      taskThread.accept(machine::ring);
+      return true;
+    }
+    int choice = dice.below(choices);
+    if (choice < machine.results.size()) {
+      taskThread.accept(machine.results.remove(choice));
+      return true;
+    }
+    callsInProgress++;
+    attempt.requestsRunning++;
+    try {
+      machine.calls.remove(choice - machine.results.size()).run();
+    } catch (FaultyNetwork.Killed e) {
+      dice.note(attempt.job + " is killed");
+      attempt.job.died(attempt);
+    } finally {
+      attempt.requestsRunning--;
+      callsInProgress--;
+    }
+    return true;
   }
 
   /** Applies a commit of the sink, and has the oracle judge it. */
   void apply(Pipeline pipeline, MemoryCatalog.Request request) {
     TableMetadata before = catalog.get(request.table);
     request.apply();
-    Snapshot snapshot = request.snapshot();
-    Map<String, String> summary = snapshot.summary();
-    dice.fired(
-        Fault.COMMIT_LANDED,
-        "%s %s %s: snapshot %d, epoch %s, stamp %s"
-            .formatted(
-                pipeline,
-                request.table,
-                summary.get("lineage.branch"),
-                snapshot.snapshotId(),
-                summary.get("lineage.epoch"),
-                summary.get("lineage.stamp")));
+    for (Snapshot snapshot : request.snapshots()) {
+      Map<String, String> summary = snapshot.summary();
+      dice.fired(
+          Fault.COMMIT_LANDED,
+          "%s %s %s: snapshot %d, epoch %s, stamp %s"
+              .formatted(
+                  pipeline,
+                  request.table,
+                  summary.get("lineage.branch"),
+                  snapshot.snapshotId(),
+                  summary.get("lineage.epoch"),
+                  summary.get("lineage.stamp")));
+    }
+    if (request.snapshots().size() > 1) {
+      dice.fired(Fault.SEVERAL_IN_ONE_SWAP, "");
+    }
     try {
-      oracle.sinkLanded(pipeline, request.table, before, snapshot);
+      if (oracle.sinkLanded(pipeline, request.table, before, request.snapshots())) {
+        dice.fired(Fault.FOUND_BY_ITS_FILES, "");
+      }
     } catch (RuntimeException e) {
       throw new AssertionError("The snapshot cannot be read", e);
     }

@@ -1,10 +1,14 @@
 package io.lineagesink.testing;
 
-import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.table.TableSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.LocationProviders;
@@ -24,6 +28,7 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.metrics.MetricsReport;
 import org.apache.iceberg.types.Types;
 
 /** Real Iceberg metadata in memory, behind a network that a test controls. */
@@ -36,6 +41,8 @@ public final class MemoryCatalog {
   private final Kind kind;
   private final MemoryStorage storage = new MemoryStorage();
   private final Map<String, TableMetadata> tables = new ConcurrentHashMap<>();
+  private final Map<String, TableMetadata> previous = new ConcurrentHashMap<>();
+  public final List<MetricsReport> reports = Collections.synchronizedList(new ArrayList<>());
   private final AtomicLong snapshotIds = new AtomicLong();
 
   /** What a commit is compared with. */
@@ -53,6 +60,17 @@ public final class MemoryCatalog {
     default void load(String table) {}
 
     default void refresh(String table) {}
+
+    /** What a read answers with: null for "no such table". */
+    default TableMetadata shown(String table, TableMetadata latest) {
+      return latest;
+    }
+
+    default void connect() {}
+
+    default void list() {}
+
+    default void disconnect() {}
 
     default void commit(Request request) {
       request.apply();
@@ -73,12 +91,19 @@ public final class MemoryCatalog {
       this.proposed = proposed;
     }
 
-    public Snapshot snapshot() {
-      return proposed.snapshots().get(proposed.snapshots().size() - 1);
+    /** The snapshots that it adds, oldest first. */
+    public List<Snapshot> snapshots() {
+      return proposed.snapshots().subList(base.snapshots().size(), proposed.snapshots().size());
     }
 
     public void apply() {
-      tables.compute(table, (name, current) -> published(onto(current)));
+      tables.compute(
+          table,
+          (name, current) -> {
+            TableMetadata next = published(onto(current));
+            previous.put(table, current);
+            return next;
+          });
     }
 
     private TableMetadata onto(TableMetadata current) {
@@ -91,7 +116,8 @@ public final class MemoryCatalog {
       UpdateRequirements.forUpdateTable(base, proposed.changes()).forEach(r -> r.validate(current));
       // Iceberg waives this for a snapshot without a parent, and then counts backwards.
       if (current.formatVersion() > 1
-          && snapshot().sequenceNumber() <= current.lastSequenceNumber()) {
+          && snapshots().stream()
+              .anyMatch(s -> s.sequenceNumber() <= current.lastSequenceNumber())) {
         throw new CommitFailedException("The sequence number is taken");
       }
       TableMetadata.Builder builder = TableMetadata.buildFrom(current);
@@ -134,6 +160,7 @@ public final class MemoryCatalog {
 
   public void drop(String table) {
     tables.remove(table);
+    previous.remove(table);
   }
 
   /** The table's metadata, or null if it does not exist. */
@@ -141,8 +168,14 @@ public final class MemoryCatalog {
     return tables.get(table);
   }
 
+  /** The metadata as a replica has it that is one commit behind. */
+  public TableMetadata previous(String table) {
+    return previous.getOrDefault(table, get(table));
+  }
+
   public TableMetadata put(String table, TableMetadata metadata) {
     tables.put(table, published(metadata));
+    previous.remove(table);
     return get(table);
   }
 
@@ -152,6 +185,11 @@ public final class MemoryCatalog {
 
   /** Adds a snapshot of another writer, without new files. */
   public Snapshot foreignCommit(String table, String branch) {
+    return foreignCommit(table, branch, Map.of());
+  }
+
+  /** The same on top of a snapshot, with more entries in its summary. */
+  public Snapshot foreignCommit(String table, String branch, Map<String, String> entries) {
     TableMetadata metadata = get(table);
     SnapshotRef ref = metadata.ref(branch);
     Snapshot parent =
@@ -165,13 +203,17 @@ public final class MemoryCatalog {
         SnapshotParser.fromJson(
             """
             {"sequence-number": %d, "snapshot-id": %d, "parent-snapshot-id": %d, "timestamp-ms": %d,
-             "summary": {"operation": "append", "total-data-files": "%s"}, "manifest-list": "%s"%s}"""
+             "summary": {"operation": "append", "total-data-files": "%s"%s}, "manifest-list": "%s"%s}"""
                 .formatted(
                     metadata.nextSequenceNumber(),
                     newSnapshotId(),
                     parent.snapshotId(),
                     System.currentTimeMillis(),
                     parent.summary().get("total-data-files"),
+                    entries.entrySet().stream()
+                        .map(
+                            entry -> ", \"%s\": \"%s\"".formatted(entry.getKey(), entry.getValue()))
+                        .collect(Collectors.joining()),
                     parent.manifestListLocation(),
                     metadata.formatVersion() < 3
                         ? ""
@@ -198,7 +240,7 @@ public final class MemoryCatalog {
 
   public Table load(String table, Network network) {
     network.load(table);
-    TableMetadata metadata = get(table);
+    TableMetadata metadata = network.shown(table, get(table));
     if (metadata == null) {
       throw new NoSuchTableException("Table does not exist: %s", table);
     }
@@ -206,11 +248,18 @@ public final class MemoryCatalog {
     return new BaseTable(
         kind == Kind.SWAP ? operations : new RestOperations(operations),
         "memory." + table,
-        report -> {});
+        reports::add);
   }
 
   public TableSource source(Network network) {
+    network.connect();
     return new TableSource() {
+      @Override
+      public boolean lists(String table) {
+        network.list();
+        return get(table) != null;
+      }
+
       @Override
       public Table load(String table) {
         return MemoryCatalog.this.load(table, network);
@@ -220,7 +269,9 @@ public final class MemoryCatalog {
       public void invalidate(String table) {}
 
       @Override
-      public void close() {}
+      public void close() {
+        network.disconnect();
+      }
     };
   }
 
@@ -249,11 +300,11 @@ public final class MemoryCatalog {
     @Override
     public TableMetadata refresh() {
       network.refresh(table);
-      TableMetadata latest = get(table);
+      TableMetadata latest = network.shown(table, get(table));
       if (latest == null) {
         throw new NoSuchTableException("Table does not exist: %s", table);
       }
-      if (!latest.uuid().equals(current.uuid())) {
+      if (current.uuid() != null && !current.uuid().equals(latest.uuid())) {
         throw new IllegalStateException("Table UUID does not match");
       }
       current = latest;

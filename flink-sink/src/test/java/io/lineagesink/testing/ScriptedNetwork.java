@@ -7,13 +7,45 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.apache.iceberg.TableMetadata;
 
 /** Treats each commit as the test has queued, and soundly after that. It lists every request. */
 public final class ScriptedNetwork implements MemoryCatalog.Network {
   public final List<String> requests = Collections.synchronizedList(new ArrayList<>());
   public final Queue<Consumer<MemoryCatalog.Request>> commits = new ConcurrentLinkedQueue<>();
+  public volatile Consumer<MemoryCatalog.Request> otherwise = MemoryCatalog.Request::apply;
   public volatile Consumer<String> onRequest = request -> {};
+
+  /** Runs before each load and refresh, with the table's name. */
+  public volatile Consumer<String> onRead = table -> {};
+
+  public volatile BiFunction<String, TableMetadata, TableMetadata> shown =
+      (table, latest) -> latest;
+  public final AtomicInteger connects = new AtomicInteger();
+  public final AtomicInteger disconnects = new AtomicInteger();
+
+  @Override
+  public TableMetadata shown(String table, TableMetadata latest) {
+    return shown.apply(table, latest);
+  }
+
+  @Override
+  public void connect() {
+    connects.incrementAndGet();
+  }
+
+  @Override
+  public void disconnect() {
+    disconnects.incrementAndGet();
+  }
+
+  @Override
+  public void list() {
+    request("list");
+  }
 
   private void request(String name) {
     requests.add(name);
@@ -23,17 +55,19 @@ public final class ScriptedNetwork implements MemoryCatalog.Network {
   @Override
   public void load(String table) {
     request("load");
+    onRead.accept(table);
   }
 
   @Override
   public void refresh(String table) {
     request("refresh");
+    onRead.accept(table);
   }
 
   @Override
   public void commit(MemoryCatalog.Request request) {
     request("commit");
-    Optional.ofNullable(commits.poll()).orElse(MemoryCatalog.Request::apply).accept(request);
+    Optional.ofNullable(commits.poll()).orElse(otherwise).accept(request);
   }
 
   @Override

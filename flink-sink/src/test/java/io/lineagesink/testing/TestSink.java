@@ -1,24 +1,29 @@
 package io.lineagesink.testing;
 
-import io.lineagesink.internal.commit.CommitSettings;
-import io.lineagesink.internal.commit.Committer;
-import io.lineagesink.internal.commit.Machine;
+import io.lineagesink.internal.engine.CommitSettings;
+import io.lineagesink.internal.engine.Engine;
+import io.lineagesink.internal.engine.Machine;
+import io.lineagesink.internal.engine.Subject;
 import io.lineagesink.internal.format.StateCodec;
-import io.lineagesink.internal.operator.Aggregator;
-import io.lineagesink.internal.operator.FixedTarget;
-import io.lineagesink.internal.operator.SinkCore;
+import io.lineagesink.internal.protocol.Announcement;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.FixedTarget;
 import io.lineagesink.internal.protocol.Ledger;
 import io.lineagesink.internal.protocol.Lineage;
 import io.lineagesink.internal.protocol.PendingFile;
 import io.lineagesink.internal.protocol.Run;
+import io.lineagesink.internal.protocol.TableFailure;
 import io.lineagesink.internal.protocol.Target;
+import io.lineagesink.internal.protocol.TargetState;
 import io.lineagesink.internal.protocol.Written;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -28,11 +33,16 @@ public final class TestSink {
   public static final Target ORDERS = new Target("db.orders", "main");
   public static final Target USERS = new Target("db.users", "main");
   public static final Duration TIMEOUT = Duration.ofSeconds(10);
+  public static final Duration CONFIRMATION = Duration.ofSeconds(8);
+
+  /** Long enough for every wait to end. A held lane goes on for ever. */
+  private static final Duration A_WHILE = TIMEOUT.multipliedBy(20);
 
   public final RecordedEvents events = new RecordedEvents();
-  public final Ledger ledger;
-  public final SinkCore core;
-  private final MemoryCatalog catalog;
+  public final ManualMachine machine = new ManualMachine();
+  public final Engine engine;
+
+  private final Setup setup;
   private final String runId;
   private long checkpointId;
   private int files;
@@ -41,15 +51,26 @@ public final class TestSink {
   public static final class Setup {
     public final MemoryCatalog catalog;
     public MemoryCatalog.Network network = MemoryCatalog.Network.SOUND;
-    public Machine machine = new ManualMachine();
+
+    /** In place of each attempt's own {@link ManualMachine}. */
+    public Machine machine;
+
     public Duration timeout = TIMEOUT;
+    public int threads = 4;
+    public int maxBacklog = 100_000;
+    public long heapBytes = 4L << 30;
+    public TableFailure onTableFailure = TableFailure.FAIL;
     public String acceptRewind = "";
     public String abandonPending = "";
+    public String forgetTables = "";
     public Map<String, String> snapshotProperties = Map.of();
     public Committable.Mode mode = Committable.Mode.ADD;
     public FixedTarget fixed;
+    public Consumer<Announcement> listener;
     public boolean checkpoints = true;
     public String nonce = "nonce";
+
+    private final Map<String, String> lastUuids = new HashMap<>();
     private long runs = 0x100;
 
     public Setup(MemoryCatalog.Kind kind, int formatVersion) {
@@ -58,14 +79,16 @@ public final class TestSink {
       catalog.create(USERS.table(), formatVersion);
     }
 
-    /** Builds an attempt from this state, or from none. It is not open yet. */
+    /** Builds an attempt from this state, or from none. It has not started yet. */
     public TestSink build(byte[] state) {
       return new TestSink(this, state);
     }
 
-    public TestSink start(byte[] state) throws InterruptedException {
+    /** Starts an attempt, and lets it do all that it can. */
+    public TestSink start(byte[] state) {
       TestSink sink = build(state);
-      sink.core.open();
+      sink.engine.start();
+      sink.settle();
       return sink;
     }
 
@@ -86,11 +109,20 @@ public final class TestSink {
       TableMetadata metadata = catalog.get(target.table());
       return metadata.snapshot(metadata.ref(target.branch()).snapshotId());
     }
+
+    /** As a writer knows it: of a table that was dropped, the last that it saw. */
+    private String uuid(String table) {
+      TableMetadata metadata = catalog.get(table);
+      if (metadata != null) {
+        lastUuids.put(table, Objects.toString(metadata.uuid(), ""));
+      }
+      return fixed != null ? fixed.tableUuid() : lastUuids.get(table);
+    }
   }
 
   private TestSink(Setup setup, byte[] state) {
-    catalog = setup.catalog;
-    ledger =
+    this.setup = setup;
+    Ledger ledger =
         state == null
             ? Ledger.fresh(Lineage.fresh("job", setup.nonce, "operator"))
             : StateCodec.decode(state);
@@ -100,22 +132,42 @@ public final class TestSink {
             ? Run.withCheckpoints("job", random)
             : Run.withoutCheckpoints("job", random, setup.nonce);
     runId = run.id();
+    machine.heapBytes = setup.heapBytes;
     CommitSettings settings =
         new CommitSettings(
             setup.timeout,
-            setup.timeout.dividedBy(10),
-            setup.timeout.multipliedBy(4).dividedBy(10),
-            4,
+            Duration.ofSeconds(1),
+            Duration.ofSeconds(4),
+            CONFIRMATION,
+            setup.threads,
+            setup.maxBacklog,
+            setup.onTableFailure,
             setup.acceptRewind,
             setup.abandonPending,
+            setup.forgetTables,
             setup.snapshotProperties);
-    core =
-        new SinkCore(
+    Subject subject =
+        new Subject(
+            setup.mode, setup.fixed, () -> setup.catalog.source(setup.network), setup.listener);
+    engine =
+        new Engine(
             ledger,
-            new Aggregator(ledger, run, setup.mode),
-            new Committer(
-                ledger, run, settings, catalog.source(setup.network), setup.machine, events),
-            setup.fixed);
+            run,
+            subject,
+            settings,
+            setup.machine != null ? setup.machine : machine,
+            events);
+  }
+
+  public Ledger ledger() {
+    return engine.ledger();
+  }
+
+  public TargetState state(Target target) {
+    return ledger().targets().stream()
+        .filter(s -> s.target().equals(target))
+        .findAny()
+        .orElseThrow();
   }
 
   /** Writes a data file, which tests tell from the others by its row count. */
@@ -126,8 +178,8 @@ public final class TestSink {
   }
 
   public void write(Target target, List<PendingFile> written) {
-    written.forEach(file -> catalog.storage().touch(file.path()));
-    core.add(new Written(target, "", written), checkpointId + 1);
+    written.forEach(file -> setup.catalog.storage().touch(file.path()));
+    engine.add(new Written(target, setup.uuid(target.table()), written), checkpointId + 1);
   }
 
   /** The writers have flushed for a checkpoint that was then aborted. */
@@ -140,11 +192,35 @@ public final class TestSink {
   }
 
   public byte[] barrier(Long watermark) throws InterruptedException {
-    return core.checkpoint(++checkpointId, watermark);
+    return engine.checkpoint(++checkpointId, watermark);
   }
 
-  public void complete() throws InterruptedException {
-    core.checkpointCompleted(checkpointId);
+  /** Announces the last checkpoint, and lets the engine do all that it can. */
+  public void complete() {
+    complete(checkpointId);
+  }
+
+  public void complete(long id) {
+    engine.checkpointCompleted(id);
+    settle();
+  }
+
+  public void settle() {
+    machine.run(A_WHILE);
+  }
+
+  /** Takes and announces a checkpoint. No time passes, so the engine does only what needs none. */
+  public byte[] checkpoint() throws InterruptedException {
+    byte[] state = barrier();
+    engine.checkpointCompleted(checkpointId);
+    machine.run(Duration.ZERO);
+    return state;
+  }
+
+  /** Ends the input of a job without checkpoints. */
+  public void endInput() throws InterruptedException {
+    engine.endInput(null);
+    engine.awaitCommits();
   }
 
   /** Writes, checkpoints and commits. It returns the state, which lists the commit as pending. */

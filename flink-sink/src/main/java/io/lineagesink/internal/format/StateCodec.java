@@ -1,10 +1,11 @@
 package io.lineagesink.internal.format;
 
+import io.lineagesink.internal.protocol.Announcement;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Findings;
 import io.lineagesink.internal.protocol.Ledger;
-import io.lineagesink.internal.protocol.Lineage;
+import io.lineagesink.internal.protocol.Position;
 import io.lineagesink.internal.protocol.Stamp;
-import io.lineagesink.internal.protocol.Target;
 import io.lineagesink.internal.protocol.TargetState;
 import io.lineagesink.internal.protocol.Text;
 import io.lineagesink.internal.protocol.UnreadableException;
@@ -13,6 +14,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
@@ -29,8 +31,12 @@ public final class StateCodec {
    */
   static final int DEFLATE_FROM = 16 << 10;
 
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final int HEADER = 2 * Integer.BYTES;
+
+  /** The index is the stored code: only append. */
+  static final List<Findings.Presence> PRESENCES =
+      List.of(Findings.Presence.PRESENT, Findings.Presence.MISSING, Findings.Presence.UNREADABLE);
 
   private StateCodec() {}
 
@@ -41,6 +47,7 @@ public final class StateCodec {
     out.writeInt(ledger.epoch());
     out.writeOptional(ledger.watermark(), out::writeLong);
     out.writeList(ledger.targets(), state -> write(state, out));
+    out.writeList(ledger.unannounced(), announcement -> write(announcement, out));
     byte[] plain = out.toByteArray();
     boolean deflated = plain.length >= DEFLATE_FROM;
     byte[] body = deflated ? deflate(plain) : plain;
@@ -65,7 +72,26 @@ public final class StateCodec {
           out.writeOptional(committable.watermark(), out::writeLong);
           out.writeFlag(committable.mode() == Committable.Mode.OVERWRITE);
           out.writeList(committable.files(), file -> FileCodec.write(file, out));
+          out.writeOptional(committable.after(), after -> write(after, out));
         });
+    out.writeInt(state.epoch());
+    out.writeByte(PRESENCES.indexOf(state.findings().presence()));
+    out.writeOptional(state.findings().tip(), tip -> write(tip, out));
+    out.writeOptional(state.findings().lostSnapshotId(), out::writeLong);
+  }
+
+  private static void write(Position position, ByteWriter out) {
+    out.writeLong(position.snapshotId());
+    out.writeLong(position.sequenceNumber());
+  }
+
+  private static void write(Announcement announcement, ByteWriter out) {
+    out.writeString(announcement.target().table());
+    out.writeString(announcement.target().branch());
+    write(announcement.stamp(), out);
+    out.writeOptional(announcement.snapshotId(), out::writeLong);
+    out.writeOptional(announcement.watermark(), out::writeLong);
+    out.writeLong(announcement.rowCount());
   }
 
   private static void write(Stamp stamp, ByteWriter out) {
@@ -90,53 +116,17 @@ public final class StateCodec {
       throw damaged("its checksum does not match");
     }
     int version = framed.getInt();
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new UnreadableException(
-          "it has format version %d, and this release reads version %d: use a newer lineage-sink"
+          "it has format version %d, and this release reads up to version %d: use a newer lineage-sink"
               .formatted(version, VERSION));
     }
     try {
-      return readVersion1(new ByteReader(magic == MAGIC ? framed.limit(end) : inflate(bytes, end)));
+      ByteBuffer body = magic == MAGIC ? framed.limit(end) : inflate(bytes, end);
+      return new LedgerReader(new ByteReader(body), version).read();
     } catch (IllegalArgumentException | IOException e) {
       throw damaged(Text.excerpt(String.valueOf(e.getMessage())));
     }
-  }
-
-  private static Ledger readVersion1(ByteReader in) {
-    Lineage lineage = new Lineage(in.readString(), in.readString());
-    Ledger ledger = new Ledger(lineage, in.readInt(), in.readOptional(in::readLong));
-    for (int left = in.readCount(); left > 0; left--) {
-      Target target = new Target(in.readString(), in.readString());
-      if (ledger.get(target) != null) {
-        throw new IllegalArgumentException(target + " is listed twice");
-      }
-      ledger.put(
-          new TargetState(
-              target,
-              in.readString(),
-              in.readInt(),
-              in.readOptional(() -> readStamp(in)),
-              in.readList(() -> readCommittable(in, lineage, target))));
-    }
-    in.expectEnd();
-    return ledger;
-  }
-
-  private static Committable readCommittable(ByteReader in, Lineage lineage, Target target) {
-    return new Committable(
-        lineage,
-        target,
-        in.readInt(),
-        readStamp(in),
-        in.readOptional(() -> readStamp(in)),
-        in.readLong(),
-        in.readOptional(in::readLong),
-        in.readFlag() ? Committable.Mode.OVERWRITE : Committable.Mode.ADD,
-        in.readList(() -> FileCodec.read(in)));
-  }
-
-  private static Stamp readStamp(ByteReader in) {
-    return new Stamp(in.readString(), in.readLong());
   }
 
   private static byte[] deflate(byte[] plain) {

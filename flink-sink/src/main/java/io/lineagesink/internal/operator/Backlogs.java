@@ -42,7 +42,7 @@ final class Backlogs {
     Map<String, Map<Commit, Long>> next = new HashMap<>();
     for (TargetState state : targets) {
       String table = state.target().table();
-      for (Committable committable : state.pending()) {
+      for (Committable committable : state.owed()) {
         Commit commit = Commit.of(committable);
         Long since = heldSince.getOrDefault(table, Map.of()).get(commit);
         added += since == null ? 1 : 0;
@@ -57,7 +57,7 @@ final class Backlogs {
   }
 
   /** Counts at once, so that one stuck table does not make all the others look stuck. */
-  void landed(Committable committable) {
+  void settled(Committable committable) {
     String table = committable.target().table();
     Map<Commit, Long> commits = heldSince.get(table);
     if (commits != null) {

@@ -1,12 +1,17 @@
 package io.lineagesink.internal.operator;
 
-import java.time.Duration;
+import io.lineagesink.api.CommitRefusedException;
+import java.io.IOException;
 import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.execution.CheckpointingMode;
+import org.apache.flink.runtime.state.CheckpointStateOutputStream;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
+import org.apache.flink.runtime.state.CheckpointedStateScope;
+import org.apache.flink.runtime.state.memory.MemCheckpointStreamFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +20,15 @@ import org.slf4j.LoggerFactory;
  */
 public final class CheckpointRules {
   private static final Logger LOG = LoggerFactory.getLogger(CheckpointRules.class);
+
+  private static final String USE_FILES =
+      "Set %s to a directory, and leave %s unset."
+          .formatted(
+              CheckpointingOptions.CHECKPOINTS_DIRECTORY.key(),
+              CheckpointingOptions.CHECKPOINT_STORAGE.key());
+
+  /** More than Flink writes around the state: its name and its serializer. */
+  private static final int FRAMING = 4096;
 
   private CheckpointRules() {}
 
@@ -49,16 +63,34 @@ public final class CheckpointRules {
     }
   }
 
-  /** A commit blocks the operator, so the next checkpoint has to outwait it. */
-  public static void warnOfTimeouts(ReadableConfig configuration, Duration commitTimeout) {
-    Duration checkpointTimeout = configuration.get(CheckpointingOptions.CHECKPOINTING_TIMEOUT);
-    if (commitTimeout.compareTo(checkpointTimeout.dividedBy(5).multipliedBy(4)) >= 0) {
+  /** Without a directory, state goes to the JobManager, which takes 5 MB of it. */
+  public static void warnOfStorage(ReadableConfig configuration) {
+    String storage = configuration.getOptional(CheckpointingOptions.CHECKPOINT_STORAGE).orElse("");
+    boolean hasDirectory =
+        configuration.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY).isPresent();
+    if (storage.equalsIgnoreCase("jobmanager") || (storage.isEmpty() && !hasDirectory)) {
       LOG.warn(
-          "lineage.commit.timeout ({} ms) is near or above {} ({} ms), so a slow commit can make the"
-              + " next checkpoint expire. Keep it below 80% of the checkpoint timeout.",
-          commitTimeout.toMillis(),
-          CheckpointingOptions.CHECKPOINTING_TIMEOUT.key(),
-          checkpointTimeout.toMillis());
+          "Checkpoints are kept in the JobManager, which takes 5 MB of state: about 2,000 pending files of 100 columns. {}",
+          USE_FILES);
+    }
+  }
+
+  /** Flink's own error would name neither this sink nor a setting, and repeat at each restart. */
+  static void checkFits(byte[] state, CheckpointStreamFactory storage) {
+    if (!(storage instanceof MemCheckpointStreamFactory)) {
+      return;
+    }
+    // The limit is private, so a copy has to try it.
+    try (CheckpointStateOutputStream copy =
+        storage.createCheckpointStateOutputStream(CheckpointedStateScope.EXCLUSIVE)) {
+      copy.write(state);
+      copy.write(new byte[FRAMING]);
+      copy.closeAndGetHandle();
+    } catch (IOException e) {
+      throw new CommitRefusedException(
+          ("The sink's state has grown to %d KB with its pending files, which is more than the"
+                  + " JobManager keeps of a checkpoint. No checkpoint holds the newest rows. %s")
+              .formatted(state.length / 1024, USE_FILES));
     }
   }
 }

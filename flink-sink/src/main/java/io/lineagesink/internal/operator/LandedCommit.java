@@ -1,8 +1,8 @@
 package io.lineagesink.internal.operator;
 
 import io.lineagesink.api.LineageCommit;
-import io.lineagesink.internal.commit.Landed;
-import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Announcement;
+import io.lineagesink.internal.protocol.Lineage;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.OptionalLong;
@@ -10,12 +10,12 @@ import javax.annotation.Nullable;
 
 /** A landed commit as the user's listener sees it. */
 final class LandedCommit implements LineageCommit {
-  private final Landed landed;
-  private final Committable committable;
+  private final Lineage lineage;
+  private final Announcement commit;
 
-  LandedCommit(Landed landed) {
-    this.landed = landed;
-    this.committable = landed.committable();
+  LandedCommit(Lineage lineage, Announcement commit) {
+    this.lineage = lineage;
+    this.commit = commit;
   }
 
   @Override
@@ -25,42 +25,42 @@ final class LandedCommit implements LineageCommit {
 
   @Override
   public String lineageId() {
-    return committable.lineage().id();
+    return lineage.id();
   }
 
   @Override
   public String table() {
-    return committable.target().table();
+    return commit.target().table();
   }
 
   @Override
   public String branch() {
-    return committable.target().branch();
+    return commit.target().branch();
   }
 
   @Override
   public String stamp() {
-    return committable.stamp().toString();
+    return commit.stamp().toString();
   }
 
   @Override
   public OptionalLong snapshotId() {
-    return optional(landed.snapshotId());
+    return optional(commit.snapshotId());
   }
 
   @Override
   public OptionalLong watermark() {
-    return optional(committable.watermark());
+    return optional(commit.watermark());
   }
 
   @Override
   public long rowCount() {
-    return committable.rowCount();
+    return commit.rowCount();
   }
 
   @Override
   public boolean recovered() {
-    return landed.how() == Landed.How.FOUND;
+    return commit.recovered();
   }
 
   @Override

@@ -2,31 +2,37 @@ package io.lineagesink.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lineagesink.api.CommitListener;
 import io.lineagesink.api.CommitRefusedException;
-import io.lineagesink.internal.commit.Committer;
-import io.lineagesink.internal.commit.Landed;
-import io.lineagesink.internal.commit.Machine;
-import io.lineagesink.internal.commit.RealMachine;
-import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.engine.Engine;
+import io.lineagesink.internal.engine.Machine;
+import io.lineagesink.internal.engine.RealMachine;
+import io.lineagesink.internal.engine.Subject;
 import io.lineagesink.internal.format.StateCodec;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Landed;
 import io.lineagesink.internal.protocol.Ledger;
 import io.lineagesink.internal.protocol.Lineage;
 import io.lineagesink.internal.protocol.Run;
 import io.lineagesink.internal.protocol.UnreadableException;
 import io.lineagesink.internal.protocol.Written;
-import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import javax.annotation.Nullable;
+import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
@@ -34,6 +40,7 @@ import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
@@ -56,20 +63,22 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
   /** A stored format, like the operator's uid. */
   private static final String STATE_NAME = "lineage-state";
 
-  private static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
-
   private final OperatorSettings settings;
   private final String nonce;
   @Nullable private final OutputTag<CommittableMessage<Written>> committed;
 
   private transient ListState<byte[]> state;
-  private transient SinkCore core;
+  private transient Engine engine;
   private transient SinkMetrics sinkMetrics;
   private transient Run run;
-  @Nullable private transient Machine machine;
-  @Nullable private transient TableSource tables;
   @Nullable private transient Long watermark;
   private transient boolean ended;
+
+  /** The first checkpoint whose completion may end the job. */
+  @Nullable private transient Long lastCheckpointId;
+
+  /** Where the checkpoint that is being taken goes. */
+  @Nullable private transient CheckpointStreamFactory storage;
 
   /**
    * Creates the operator for one submission of a job.
@@ -116,16 +125,29 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
         ledger.epoch(),
         run.id());
 
-    machine = new RealMachine(settings.commit().threads());
-    tables = settings.tables().create();
-    sinkMetrics = new SinkMetrics(getMetricGroup(), settings.maxMetricTables(), machine::nanoTime);
-    Observers observers = new Observers(sinkMetrics, settings.listener(), this::emit);
-    core =
-        new SinkCore(
-            ledger,
-            new Aggregator(ledger, run, settings.mode()),
-            new Committer(ledger, run, settings.commit(), tables, machine, observers),
-            settings.fixed());
+    sinkMetrics = new SinkMetrics(getMetricGroup(), settings.maxMetricTables(), System::nanoTime);
+    Observers observers = new Observers(sinkMetrics, this::emit);
+    CommitListener listener = settings.listener();
+    Subject subject =
+        new Subject(
+            settings.mode(),
+            settings.fixed(),
+            settings.tables()::create,
+            listener == null ? null : observers.guard(listener, ledger.lineage()));
+    Machine machine = new RealMachine(settings.commit().threads(), mailbox());
+    engine = new Engine(ledger, run, subject, settings.commit(), machine, observers);
+  }
+
+  private Executor mailbox() {
+    MailboxExecutor mailbox =
+        getContainingTask().getMailboxExecutorFactory().createExecutor(config.getChainIndex());
+    return work -> {
+      try {
+        mailbox.execute(() -> guarded(work::run), "Results of commits");
+      } catch (RejectedExecutionException e) {
+        LOG.debug("The task has ended, and no longer waits for this result", e);
+      }
+    };
   }
 
   private void checkCluster() {
@@ -158,16 +180,15 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
   @Override
   public void open() throws Exception {
     super.open();
-    sinkMetrics.update(core.targets());
-    guarded(core::open);
-    sinkMetrics.update(core.targets());
+    updateMetrics();
+    guarded(engine::start);
   }
 
   @Override
   @SuppressWarnings("removal") // Its successor does not exist in Flink 1.20.
   public void processElement(StreamRecord<CommittableMessage<Written>> element) throws Exception {
     if (element.getValue() instanceof CommittableWithLineage<Written> result) {
-      guarded(() -> core.add(result.getCommittable(), result.getCheckpointIdOrEOI()));
+      guarded(() -> engine.add(result.getCommittable(), result.getCheckpointIdOrEOI()));
     }
   }
 
@@ -181,39 +202,69 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
   }
 
   @Override
+  public OperatorSnapshotFutures snapshotState(
+      long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory factory)
+      throws Exception {
+    // A stop without draining ends no input, so only the checkpoint's type tells of it.
+    boolean stops =
+        options.getCheckpointType() instanceof SavepointType type && type.isSynchronous();
+    if (lastCheckpointId == null && (ended || stops)) {
+      lastCheckpointId = checkpointId;
+      guarded(engine::awaitRestoreCheck);
+    }
+    storage = factory;
+    return super.snapshotState(checkpointId, timestamp, options, factory);
+  }
+
+  @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     super.snapshotState(context);
     long started = System.nanoTime();
-    guarded(() -> state.update(List.of(core.checkpoint(context.getCheckpointId(), watermark))));
+    guarded(
+        () -> {
+          byte[] bytes = engine.checkpoint(context.getCheckpointId(), watermark);
+          CheckpointRules.checkFits(bytes, requireNonNull(storage));
+          state.update(List.of(bytes));
+        });
     sinkMetrics.checkpointed(Duration.ofNanos(System.nanoTime() - started));
-    sinkMetrics.update(core.targets());
+    updateMetrics();
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) throws Exception {
     super.notifyCheckpointComplete(checkpointId);
-    guarded(() -> core.checkpointCompleted(checkpointId));
-    sinkMetrics.update(core.targets());
+    guarded(() -> engine.checkpointCompleted(checkpointId));
+    if (lastCheckpointId != null && checkpointId >= lastCheckpointId) {
+      // FINISHED means committed.
+      guarded(engine::awaitCommits);
+    }
   }
 
   @Override
   public void endInput() throws Exception {
     if (!run.checkpointed()) {
-      guarded(() -> core.inputEnded(watermark));
-      sinkMetrics.update(core.targets());
+      guarded(() -> engine.endInput(watermark));
+      updateMetrics();
+      guarded(engine::awaitCommits);
     }
     ended = true;
+  }
+
+  private void updateMetrics() {
+    sinkMetrics.update(engine.ledger().targets());
   }
 
   private void emit(Landed landed) {
     if (committed != null && !ended) {
       Committable commit = landed.committable();
+      // Orphan cleanup takes the ID to mean that nothing up to that checkpoint is pending.
+      long checkpointId =
+          engine.hasLandedThrough(commit.checkpointId()) ? commit.checkpointId() : -1;
       Written files =
           new Written(
               commit.target(), requireNonNull(settings.fixed()).tableUuid(), commit.files());
       output.collect(
-          committed,
-          new StreamRecord<>(new CommittableWithLineage<>(files, commit.checkpointId(), 0)));
+          committed, new StreamRecord<>(new CommittableWithLineage<>(files, checkpointId, 0)));
     }
   }
 
@@ -229,31 +280,11 @@ public final class LineageOperator<T> extends AbstractStreamOperator<T>
   @Override
   public void close() throws Exception {
     try {
-      if (machine != null) {
-        machine.close();
-      }
-      if (tables != null) {
-        closeWithoutHanging(tables);
+      if (engine != null) {
+        engine.close();
       }
     } finally {
       super.close();
     }
-  }
-
-  /** Closing a catalog can wait for a request that never ends. */
-  private static void closeWithoutHanging(TableSource source) throws InterruptedException {
-    Thread closer =
-        new Thread(
-            () -> {
-              try {
-                source.close();
-              } catch (IOException | RuntimeException e) {
-                LOG.warn("Cannot close the catalog", e);
-              }
-            },
-            "lineage-commit-close");
-    closer.setDaemon(true);
-    closer.start();
-    closer.join(CLOSE_WAIT.toMillis());
   }
 }

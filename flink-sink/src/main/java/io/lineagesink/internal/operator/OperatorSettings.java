@@ -1,9 +1,10 @@
 package io.lineagesink.internal.operator;
 
 import io.lineagesink.api.CommitListener;
-import io.lineagesink.internal.commit.CommitSettings;
-import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.engine.CommitSettings;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.FixedTarget;
+import io.lineagesink.internal.table.TableSource;
 import java.io.Serializable;
 import javax.annotation.Nullable;
 

@@ -1,6 +1,8 @@
 package io.lineagesink.internal.operator;
 
-import io.lineagesink.internal.commit.Landed;
+import io.lineagesink.internal.protocol.Action;
+import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Landed;
 import io.lineagesink.internal.protocol.Target;
 import io.lineagesink.internal.protocol.TargetState;
 import java.time.Duration;
@@ -26,7 +28,12 @@ final class SinkMetrics {
   private final Counter successful;
   private final Counter alreadyCommitted;
   private final Counter retried;
+  private final Counter failed;
   private final Counter listenerFailures;
+
+  /** How many of each table's branches are held. */
+  private final Map<String, Integer> held = new ConcurrentHashMap<>();
+
   private final Backlogs backlogs = new Backlogs();
 
   private record TableMetrics(LineageMetrics ours, StockMetrics stock) {}
@@ -36,14 +43,18 @@ final class SinkMetrics {
     this.maxTables = maxTables;
     this.nanoTime = nanoTime;
     this.lineageGroup = operator.addGroup("lineage");
-    this.total = new LineageMetrics(lineageGroup, backlogs::total, nanoTime);
-    this.listenerFailures = lineageGroup.counter("listenerFailures");
+    this.total =
+        new LineageMetrics(
+            lineageGroup,
+            backlogs::total,
+            () -> held.values().stream().mapToInt(Integer::intValue).sum(),
+            nanoTime);
+    this.listenerFailures = lineageGroup.counter("listenerFailures", new SharedCounter());
     this.arrived = operator.counter(MetricNames.TOTAL_COMMITTABLES);
     this.successful = operator.counter(MetricNames.SUCCESSFUL_COMMITTABLES);
     this.alreadyCommitted = operator.counter(MetricNames.ALREADY_COMMITTED_COMMITTABLES);
     this.retried = operator.counter(MetricNames.RETRIED_COMMITTABLES, new SharedCounter());
-    // Flink counts committables that a sink gave up on its own. This sink never does.
-    operator.counter(MetricNames.FAILED_COMMITTABLES);
+    this.failed = operator.counter(MetricNames.FAILED_COMMITTABLES);
     operator.gauge(
         MetricNames.PENDING_COMMITTABLES, (Gauge<Integer>) () -> backlogs.total().commits());
   }
@@ -54,7 +65,10 @@ final class SinkMetrics {
           table,
           new TableMetrics(
               new LineageMetrics(
-                  lineageGroup.addGroup("table", fullName), () -> backlogs.of(table), nanoTime),
+                  lineageGroup.addGroup("table", fullName),
+                  () -> backlogs.of(table),
+                  () -> held.getOrDefault(table, 0),
+                  nanoTime),
               new StockMetrics(operator, fullName, nanoTime)));
     }
   }
@@ -68,14 +82,25 @@ final class SinkMetrics {
     ours(table, LineageMetrics::unknownOutcome);
   }
 
-  void landed(Landed landed) {
+  void givenUp(Committable committable, Action.Loss loss) {
+    failed.inc();
+    ours(committable.target().table(), metrics -> metrics.givenUp(loss));
+    backlogs.settled(committable);
+  }
+
+  void held(String table, boolean isHeld) {
+    held.merge(
+        table, isHeld ? 1 : -1, (before, change) -> before + change == 0 ? null : before + change);
+  }
+
+  void landed(Landed landed, Duration duration) {
     (landed.how() == Landed.How.FOUND ? alreadyCommitted : successful).inc();
     Target target = landed.committable().target();
-    ours(target.table(), metrics -> metrics.landed(landed));
-    backlogs.landed(landed.committable());
+    ours(target.table(), metrics -> metrics.landed(landed, duration));
+    backlogs.settled(landed.committable());
     TableMetrics table = tables.get(target.table());
     if (table != null) {
-      table.stock.landed(landed);
+      table.stock.landed(landed, duration);
     }
   }
 

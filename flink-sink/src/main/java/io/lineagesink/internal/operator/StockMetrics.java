@@ -1,6 +1,6 @@
 package io.lineagesink.internal.operator;
 
-import io.lineagesink.internal.commit.Landed;
+import io.lineagesink.internal.protocol.Landed;
 import io.lineagesink.internal.protocol.PendingFile;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -41,10 +41,10 @@ final class StockMetrics {
     lastSuccessNanos = nanoTime.getAsLong();
   }
 
-  void landed(Landed landed) {
+  void landed(Landed landed, Duration duration) {
     upToDate();
     if (landed.how() != Landed.How.FOUND) {
-      lastCommitMillis = landed.duration().toMillis();
+      lastCommitMillis = duration.toMillis();
       landed.committable().files().forEach(file -> (file.isData() ? data : deletes).add(file));
     }
   }

@@ -1,5 +1,7 @@
 package io.lineagesink.internal.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -15,50 +17,68 @@ import org.apache.iceberg.TableMetadata;
 /** Finds a lineage's head by walking a branch's ancestors, with the receipt for expired ones. */
 public final class AncestorWalk {
   private final TableMetadata metadata;
-  private final Lineage lineage;
   private final Target target;
   @Nullable private final Receipt receipt;
+  private final OwnCommits own;
 
   // Walks from many snapshots share their tails, which keeps a search over all of them linear.
   private final Map<Long, Trail> trails = new HashMap<>();
   private final Map<Position, Set<Long>> ancestors = new HashMap<>();
 
-  /** What a walk has seen: a commit of ours, or else which of the receipt's positions it passed. */
-  private record Trail(@Nullable Head.At found, boolean passedHead, boolean passedFirst) {
-    static final Trail EMPTY = new Trail(null, false, false);
+  /**
+   * What a walk has seen: a commit of ours, or else which of the receipt's positions it passed.
+   *
+   * @param stray see {@link Evidence#stray}
+   * @param copied whether a snapshot repeats the summary of a commit that the walk has not met
+   */
+  private record Trail(
+      @Nullable Head.At found,
+      @Nullable Stamp stray,
+      boolean passedHead,
+      boolean passedFirst,
+      boolean copied) {
+    static final Trail EMPTY = new Trail(null, null, false, false, false);
+
+    static Trail at(Head.At found) {
+      return new Trail(found, null, false, false, false);
+    }
   }
 
   public AncestorWalk(
       TableMetadata metadata, Lineage lineage, Target target, @Nullable Receipt receipt) {
     this.metadata = metadata;
-    this.lineage = lineage;
     this.target = target;
     this.receipt = receipt;
+    this.own = new OwnCommits(metadata, lineage, target, receipt);
   }
 
-  /** The head in the target's branch as it is now. */
-  public Head head() {
+  /** The evidence in the target's branch as it is now. */
+  public Evidence evidence() {
     Long tip = Ancestry.tip(metadata, target.branch());
-    Head head = conclude(tip == null ? Trail.EMPTY : trailFrom(tip));
+    Evidence evidence = conclude(tip == null ? Trail.EMPTY : trailFrom(tip));
     // Without its branch, the receipt proves nothing: the commits may have been dropped with it.
-    boolean dropped = metadata.ref(target.branch()) == null && onReceiptAlone(head);
-    return dropped ? Head.Absent.UNKNOWN : head;
+    boolean dropped = metadata.ref(target.branch()) == null && evidence.onReceiptAlone();
+    return dropped ? new Evidence(Head.Absent.UNKNOWN, receipt) : evidence;
   }
 
-  /** The head that the branch would have if it were set to the snapshot. */
-  public Head headFrom(long snapshotId) {
+  /** The evidence that the branch would hold if it were set to the snapshot. */
+  public Evidence evidenceFrom(long snapshotId) {
     return conclude(trailFrom(snapshotId));
   }
 
-  static boolean onReceiptAlone(Head head) {
-    return head instanceof Head.At at && at.source() == Head.Source.RECEIPT;
+  private Evidence conclude(Trail trail) {
+    return new Evidence(head(trail), receipt, trail.stray);
   }
 
-  private Head conclude(Trail trail) {
+  private Head head(Trail trail) {
     if (trail.found != null) {
       return trail.found;
     }
-    if (receipt == null || trail.passedFirst) {
+    if (receipt == null) {
+      // A copy proves that there were commits, but not which was the last.
+      return trail.copied ? Head.Absent.UNKNOWN : Head.Absent.NONE;
+    }
+    if (trail.passedFirst) {
       return Head.Absent.NONE;
     }
     return trail.passedHead ? Head.Absent.UNKNOWN : receipt.head().from(Head.Source.RECEIPT);
@@ -70,13 +90,13 @@ public final class AncestorWalk {
     Trail trail = Trail.EMPTY;
     for (Long id = start; id != null && seen.add(id); ) {
       Trail known = trails.get(id);
-      Snapshot snapshot = metadata.snapshot(id);
-      Head.At found = known == null ? commitAt(id, snapshot) : null;
+      Head.At found = known == null ? own.proven(id) : null;
       if (known != null || found != null) {
-        trail = known != null ? known : new Trail(found, false, false);
+        trail = known != null ? known : Trail.at(requireNonNull(found));
         break;
       }
       unresolved.push(id);
+      Snapshot snapshot = metadata.snapshot(id);
       id = snapshot == null ? null : snapshot.parentId();
     }
     for (long id : unresolved) {
@@ -86,27 +106,30 @@ public final class AncestorWalk {
     return trail;
   }
 
-  @Nullable
-  private Head.At commitAt(long id, @Nullable Snapshot snapshot) {
-    Summary summary = snapshot == null ? null : Summary.of(snapshot, lineage, target);
-    if (snapshot != null && summary != null) {
-      return summary.headAt(snapshot);
-    }
-    return receipt != null && receipt.head().position().snapshotId() == id
-        ? receipt.head().from(Head.Source.TRACED)
-        : null;
-  }
-
   private Trail through(long id, Trail older) {
+    Head.At claimed = own.claimed(id);
+    // Our commits only ever count upwards, so a summary that does not is a copy.
+    if (claimed != null && (older.found == null || claimed.isAfter(older.found))) {
+      return Trail.at(claimed);
+    }
+    Stamp stray = older.stray;
+    OwnCommits.Pick pick = own.picked(id);
+    if (pick != null && own.leavesNoGap(pick, older.found)) {
+      return Trail.at(pick.commit());
+    } else if (pick != null && pick.commit().stamp().sequence() > Stamp.sequenceOf(stray)) {
+      stray = pick.commit().stamp();
+    }
     if (older.found != null || receipt == null) {
-      return older;
+      return new Trail(older.found, stray, false, false, older.copied || own.copied(id));
     }
     Position head = receipt.head().position();
     Position first = receipt.first();
     return new Trail(
         null,
+        stray,
         older.passedHead || precedes(id, head) || startsOver(id, head),
-        older.passedFirst || (first != null && precedes(id, first)));
+        older.passedFirst || (first != null && precedes(id, first)),
+        false);
   }
 
   /** Whether a walk that meets this ID has gone past the position. */
@@ -139,9 +162,11 @@ public final class AncestorWalk {
   public Map<Stamp, Long> snapshotsOf(Set<Stamp> stamps) {
     Map<Stamp, Long> snapshots = new HashMap<>();
     for (long id : Ancestry.ids(metadata, Ancestry.tip(metadata, target.branch()))) {
-      Head.At commit = commitAt(id, metadata.snapshot(id));
-      if (commit != null && stamps.contains(commit.stamp())) {
-        snapshots.put(commit.stamp(), id);
+      Head.At commit = trailFrom(id).found;
+      if (commit == null || snapshots.size() == stamps.size()) {
+        break;
+      } else if (stamps.contains(commit.stamp())) {
+        snapshots.put(commit.stamp(), commit.position().snapshotId());
       }
     }
     return snapshots;

@@ -1,10 +1,13 @@
 package io.lineagesink.internal.protocol;
 
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import javax.annotation.Nullable;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 
 /** Follows parent IDs through a table's retained snapshots. */
@@ -30,5 +33,36 @@ public final class Ancestry {
     SnapshotRef ref = metadata.ref(branch);
     SnapshotRef start = ref != null ? ref : metadata.ref(SnapshotRef.MAIN_BRANCH);
     return start == null ? null : Long.valueOf(start.snapshotId());
+  }
+
+  /**
+   * The snapshot that this one is a cherry-pick of, through any picks of picks, or null if it is
+   * none. That snapshot may have expired.
+   */
+  @Nullable
+  public static Long pickedFrom(TableMetadata metadata, Snapshot snapshot) {
+    Set<Long> seen = new HashSet<>();
+    Long source = null;
+    for (Long next = sourceOf(snapshot); next != null && seen.add(next); ) {
+      source = next;
+      next = sourceOf(metadata.snapshot(source));
+    }
+    return source;
+  }
+
+  @Nullable
+  private static Long sourceOf(@Nullable Snapshot snapshot) {
+    // A compaction picks nothing, but may have copied the key.
+    if (snapshot == null
+        || snapshot.summary() == null
+        || DataOperations.REPLACE.equals(snapshot.operation())) {
+      return null;
+    }
+    String source = snapshot.summary().get(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP);
+    try {
+      return source == null ? null : Long.valueOf(source);
+    } catch (NumberFormatException e) {
+      return null;
+    }
   }
 }

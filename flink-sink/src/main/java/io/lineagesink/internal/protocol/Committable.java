@@ -9,6 +9,7 @@ import javax.annotation.Nullable;
  * @param epoch the epoch in which it was sealed
  * @param predecessor the stamp before this one, or null for a target's first
  * @param checkpointId the first checkpoint that holds it
+ * @param after a snapshot that existed before it was sealed, and so cannot list its files
  */
 public record Committable(
     Lineage lineage,
@@ -19,7 +20,8 @@ public record Committable(
     long checkpointId,
     @Nullable Long watermark,
     Mode mode,
-    List<PendingFile> files) {
+    List<PendingFile> files,
+    @Nullable Position after) {
 
   /** What a commit does to the rows that its partitions already hold. */
   public enum Mode {
@@ -34,13 +36,41 @@ public record Committable(
     files = List.copyOf(files);
   }
 
+  public long sequence() {
+    return stamp.sequence();
+  }
+
   public long rowCount() {
     return files.stream().filter(PendingFile::isData).mapToLong(PendingFile::rowCount).sum();
   }
 
+  /** False once it is abandoned. It is then committed only on the way to a successor. */
+  public boolean hasFiles() {
+    return !files.isEmpty();
+  }
+
+  /** Deletion vectors share a file, which is listed once here. */
+  public List<String> paths() {
+    return files.stream().map(PendingFile::path).distinct().toList();
+  }
+
   /** It keeps its stamp, so that its successor still has a predecessor. */
-  public Committable abandoned() {
+  public Committable withoutFiles() {
     return new Committable(
-        lineage, target, epoch, stamp, predecessor, checkpointId, watermark, Mode.ADD, List.of());
+        lineage,
+        target,
+        epoch,
+        stamp,
+        predecessor,
+        checkpointId,
+        watermark,
+        Mode.ADD,
+        List.of(),
+        after);
+  }
+
+  Committable inEpoch(int newEpoch) {
+    return new Committable(
+        lineage, target, newEpoch, stamp, predecessor, checkpointId, watermark, mode, files, after);
   }
 }

@@ -2,15 +2,25 @@ package io.lineagesink.internal.protocol;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import javax.annotation.Nullable;
 
-/** Compares a job's state with a table's evidence. */
-public record Decision(int epoch, Run run) {
+/**
+ * Compares a job's state with a table's evidence.
+ *
+ * @param searchable whether the {@link Witness} would find a commit if it had landed
+ */
+public record Decision(int epoch, Run run, Predicate<Committable> searchable) {
 
   public Verdict decide(TargetState state, Evidence evidence) {
     Head head = evidence.head();
     if (state.confirmedEpoch() < epoch && fencingEpoch(evidence) < epoch) {
       return takeOver(state, evidence);
+    }
+    Stamp stray = evidence.stray();
+    if (Stamp.sequenceOf(stray) > Stamp.sequenceOf(state.settled())
+        && state.pending().stream().noneMatch(pending -> pending.stamp().equals(stray))) {
+      return new Verdict.Refuse(Verdict.Rewind.OTHER_COMMITS);
     }
     if (!(head instanceof Head.At at)) {
       boolean first = head == Head.Absent.NONE && epoch == 0 && state.settled() == null;
@@ -64,7 +74,7 @@ public record Decision(int epoch, Run run) {
 
   /** The target is open: rows may repeat, but no file may be added twice. */
   private Verdict takeOver(TargetState state, Evidence evidence) {
-    if (state.pending().isEmpty() || state.pending().get(0).epoch() == epoch) {
+    if (state.pending().isEmpty() || state.pending().get(0).epoch() >= epoch) {
       return new Verdict.Proceed();
     }
     RunList runs = evidence.runs();
@@ -77,11 +87,13 @@ public record Decision(int epoch, Run run) {
           : new Verdict.AlreadyCommitted(1);
     }
     Committable next = state.pending().get(0);
-    boolean neverCommitted =
-        !runs.dropped()
+    boolean safe =
+        !next.hasFiles()
+            || !runs.dropped()
             || runs.highest(next.stamp().run()) > 0
-            || nothingFollows(next.predecessor(), evidence.head(), runs);
-    return neverCommitted ? new Verdict.Proceed() : new Verdict.Drop();
+            || nothingFollows(next.predecessor(), evidence.head(), runs)
+            || searchable.test(next);
+    return safe ? new Verdict.Proceed() : new Verdict.Drop();
   }
 
   private static boolean nothingFollows(@Nullable Stamp predecessor, Head head, RunList runs) {

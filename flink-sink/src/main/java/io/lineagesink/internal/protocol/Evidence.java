@@ -1,21 +1,40 @@
 package io.lineagesink.internal.protocol;
 
 import java.util.List;
+import java.util.Objects;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.TableMetadata;
 
-/** All that one version of a table's metadata says about one lineage's commits to a target. */
-public record Evidence(Head head, @Nullable Receipt receipt) {
+/**
+ * All that one version of a table's metadata says about one lineage's commits to a target.
+ *
+ * @param stray the latest commit that was cherry-picked onto the head without its predecessor
+ */
+public record Evidence(Head head, @Nullable Receipt receipt, @Nullable Stamp stray) {
 
-  /**
-   * Reads the receipt and walks the branch.
-   *
-   * @throws UnreadableException if the lineage's receipt or summary is damaged
-   */
-  public static Evidence read(TableMetadata metadata, Lineage lineage, Target target) {
-    Receipt receipt = Receipts.find(metadata, lineage, target);
-    return new Evidence(new AncestorWalk(metadata, lineage, target, receipt).head(), receipt);
+  public Evidence(Head head, @Nullable Receipt receipt) {
+    this(head, receipt, null);
+  }
+
+  boolean onReceiptAlone() {
+    return head instanceof Head.At at && at.source() == Head.Source.RECEIPT;
+  }
+
+  boolean receiptIsOf(@Nullable Long snapshotId) {
+    return receipt != null && Objects.equals(receipt.head().position().snapshotId(), snapshotId);
+  }
+
+  /** Whether the walk shows that the receipt's commit is out of the branch. */
+  boolean lacksReceiptsCommit() {
+    return receipt != null
+        && !(head instanceof Head.At at && at.stamp().equals(receipt.head().stamp()));
+  }
+
+  /** The evidence, unless it rests on a receipt that an earlier read has disproved. */
+  Evidence despite(Findings findings) {
+    return onReceiptAlone() && receiptIsOf(findings.lostSnapshotId())
+        ? new Evidence(Head.Absent.UNKNOWN, receipt, stray)
+        : this;
   }
 
   /** The highest epoch that ever committed to the target. */
@@ -52,7 +71,8 @@ public record Evidence(Head head, @Nullable Receipt receipt) {
   }
 
   /** The receipt that goes with that commit's snapshot. */
-  public Receipt receiptFor(Summary summary, Snapshot snapshot, String tableUuid, Run run) {
+  public Receipt receiptFor(
+      Summary summary, Snapshot snapshot, String tableUuid, Run run, long order) {
     Head.At next = summary.headAt(snapshot).from(Head.Source.RECEIPT);
     Position first = receipt == null ? null : receipt.first();
     return new Receipt(
@@ -63,6 +83,7 @@ public record Evidence(Head head, @Nullable Receipt receipt) {
         next,
         head == Head.Absent.NONE ? next.position() : first,
         Math.max(highestEpoch(), summary.epoch()),
-        runs().with(summary.stamp()));
+        runs().with(summary.stamp()),
+        order);
   }
 }

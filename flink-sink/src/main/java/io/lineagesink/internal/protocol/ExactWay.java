@@ -15,8 +15,11 @@ public final class ExactWay {
   /** The newest retained snapshot that would pass the restore check, or null. */
   @Nullable
   public static Long find(
-      TableMetadata metadata, Lineage lineage, TargetState state, Decision decision) {
-    Receipt receipt = Receipts.find(metadata, lineage, state.target());
+      TableMetadata metadata,
+      Lineage lineage,
+      @Nullable Receipt receipt,
+      TargetState state,
+      Decision decision) {
     AncestorWalk walk = new AncestorWalk(metadata, lineage, state.target(), receipt);
     Set<Long> branch = Ancestry.ids(metadata, Ancestry.tip(metadata, state.target().branch()));
     Set<Long> otherBranches = otherBranches(metadata, state.target().branch());
@@ -31,16 +34,14 @@ public final class ExactWay {
       if (metadata.snapshot(id) == null) {
         continue;
       }
-      Head head = walk.headFrom(id);
+      Evidence evidence = walk.evidenceFrom(id);
       // A snapshot elsewhere must build on our commit, and bring no other branch's rows with it.
       boolean fits =
           branch.contains(id)
-              || (head instanceof Head.At at
+              || (evidence.head() instanceof Head.At at
                   && (at.position().snapshotId() == id || !otherBranches.contains(id)));
       // A walk that merely ends would pass the check from any unrelated snapshot.
-      if (fits
-          && !AncestorWalk.onReceiptAlone(head)
-          && decision.plan(state, new Evidence(head, receipt)).rewind() == null) {
+      if (fits && !evidence.onReceiptAlone() && decision.plan(state, evidence).rewind() == null) {
         return id;
       }
     }

@@ -12,6 +12,15 @@ public sealed interface Head {
     At from(Source newSource) {
       return new At(epoch, stamp, position, watermark, newSource);
     }
+
+    /** The same commit, in the snapshot that has cherry-picked it. */
+    At at(Position newPosition) {
+      return new At(epoch, stamp, newPosition, watermark, Source.SNAPSHOT);
+    }
+
+    boolean isAfter(At other) {
+      return epoch != other.epoch ? epoch > other.epoch : stamp.sequence() > other.stamp.sequence();
+    }
   }
 
   /** No commit is known. */
@@ -24,7 +33,7 @@ public sealed interface Head {
 
   /** What shows the head. */
   enum Source {
-    /** Its snapshot's summary. */
+    /** Its snapshot's summary, or a cherry-pick of that snapshot. */
     SNAPSHOT,
     /** The receipt, whose snapshot the walk met by its ID. */
     TRACED,

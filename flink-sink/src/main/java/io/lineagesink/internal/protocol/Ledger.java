@@ -1,77 +1,45 @@
 package io.lineagesink.internal.protocol;
 
+import java.util.HashSet;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Set;
 import javax.annotation.Nullable;
 
-/** The operator's whole state. Only the task thread uses it. */
-public final class Ledger {
-  private final Lineage lineage;
-  private final SortedMap<Target, TargetState> targets = new TreeMap<>();
-  private int epoch;
-  @Nullable private Long watermark;
+/**
+ * The operator's whole state.
+ *
+ * @param targets none is evicted unasked: its last stamp is what detects a rewind. A target whose
+ *     table was replaced is listed once for each UUID.
+ * @param unannounced landed commits that the listener has yet to hear of, in order
+ */
+public record Ledger(
+    Lineage lineage,
+    int epoch,
+    @Nullable Long watermark,
+    List<TargetState> targets,
+    List<Announcement> unannounced) {
 
-  public Ledger(Lineage lineage, int epoch, @Nullable Long watermark) {
+  public Ledger {
     if (epoch < 0) {
       throw new IllegalArgumentException("the epoch is negative");
     }
-    this.lineage = lineage;
-    this.epoch = epoch;
-    this.watermark = watermark;
+    targets = List.copyOf(targets);
+    unannounced = List.copyOf(unannounced);
+    Set<List<Object>> listed = new HashSet<>();
+    for (TargetState state : targets) {
+      if (state.epoch() > epoch
+          || state.pending().stream()
+              .anyMatch(c -> c.epoch() > epoch || !c.lineage().equals(lineage))) {
+        throw new IllegalArgumentException(
+            state.target() + " is of another lineage or a later epoch");
+      }
+      if (!listed.add(List.of(state.target(), state.tableUuid()))) {
+        throw new IllegalArgumentException(state.target() + " is listed twice");
+      }
+    }
   }
 
   public static Ledger fresh(Lineage lineage) {
-    return new Ledger(lineage, 0, null);
-  }
-
-  public Lineage lineage() {
-    return lineage;
-  }
-
-  public int epoch() {
-    return epoch;
-  }
-
-  /** Moves to a higher epoch, which opens every target. */
-  public void takeOver(int newEpoch) {
-    if (newEpoch <= epoch) {
-      throw new IllegalArgumentException("epoch " + newEpoch + " is not above " + epoch);
-    }
-    epoch = newEpoch;
-  }
-
-  @Nullable
-  public Long watermark() {
-    return watermark;
-  }
-
-  public void advanceWatermark(@Nullable Long candidate) {
-    watermark = Watermarks.later(watermark, candidate);
-  }
-
-  /** The targets in their order. None is ever evicted: its last stamp is what detects a rewind. */
-  public List<TargetState> targets() {
-    return List.copyOf(targets.values());
-  }
-
-  @Nullable
-  public TargetState get(Target target) {
-    return targets.get(target);
-  }
-
-  public void put(TargetState state) {
-    if (state.confirmedEpoch() > epoch
-        || state.pending().stream()
-            .anyMatch(c -> c.epoch() > epoch || !c.lineage().equals(lineage))) {
-      throw new IllegalArgumentException(
-          state.target() + " is of another lineage or a later epoch");
-    }
-    targets.put(state.target(), state);
-  }
-
-  /** Forgets a target whose table was dropped or replaced. It starts from none again. */
-  public void forget(Target target) {
-    targets.remove(target);
+    return new Ledger(lineage, 0, null, List.of(), List.of());
   }
 }

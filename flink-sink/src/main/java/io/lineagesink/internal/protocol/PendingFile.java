@@ -49,6 +49,23 @@ public record PendingFile(
     }
   }
 
+  /** The same file, listed under a spec without fields. */
+  public PendingFile in(int unpartitionedSpecId) {
+    return new PendingFile(
+        content,
+        path,
+        format,
+        unpartitionedSpecId,
+        List.of(),
+        rowCount,
+        sizeInBytes,
+        columns,
+        keyMetadata,
+        splitOffsets,
+        sortOrderId,
+        deletes);
+  }
+
   public boolean isData() {
     return content == FileContent.DATA;
   }

@@ -36,7 +36,7 @@ public record Run(String jobId, String id, @Nullable String submission) {
     return submission != null && stamp.run().startsWith(submission);
   }
 
-  /** Whether this attempt sealed the committable, rather than restored it. */
+  /** Without checkpoints: whether this attempt sealed the committable, rather than restored it. */
   public boolean sealed(Committable committable) {
     return committable.stamp().run().equals(id) || isFinal(committable.stamp());
   }

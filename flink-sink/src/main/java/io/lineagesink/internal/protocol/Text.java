@@ -1,6 +1,7 @@
 package io.lineagesink.internal.protocol;
 
 import java.util.HexFormat;
+import java.util.List;
 
 /** Renders names that come from users or tables. */
 public final class Text {
@@ -23,5 +24,14 @@ public final class Text {
   /** Like {@link #plain}, for text that may be of any length. */
   public static String excerpt(String text) {
     return text.length() <= 120 ? plain(text) : plain(text.substring(0, 120)) + "...";
+  }
+
+  /** The first items, and how many more the log holds. */
+  static String list(List<String> items, int max, String separator) {
+    return items.size() <= max
+        ? String.join(separator, items)
+        : "%s%sand %d more in the TaskManager's log"
+            .formatted(
+                String.join(separator, items.subList(0, max)), separator, items.size() - max);
   }
 }

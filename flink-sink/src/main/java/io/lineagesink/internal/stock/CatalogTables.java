@@ -1,18 +1,24 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.table.TableSource;
 import io.lineagesink.internal.write.TableNames;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.flink.CatalogLoader;
 
 /** The tables of a dynamic sink, through one catalog that the commit threads share. */
 final class CatalogTables implements TableSource {
   private final CatalogLoader loader;
+  private final Map<Namespace, Set<TableIdentifier>> listings = new ConcurrentHashMap<>();
   @Nullable private Catalog catalog;
   private boolean closed;
 
@@ -53,6 +59,21 @@ final class CatalogTables implements TableSource {
       if (used instanceof Closeable closeable) {
         closeable.close();
       }
+    }
+  }
+
+  @Override
+  public boolean lists(String table) {
+    TableIdentifier identifier = TableNames.parse(table);
+    return listings.computeIfAbsent(identifier.namespace(), this::list).contains(identifier);
+  }
+
+  private Set<TableIdentifier> list(Namespace namespace) {
+    try {
+      return Set.copyOf(catalog().listTables(namespace));
+    } catch (RuntimeException e) {
+      // Loading each table needs no privilege to list, and tells more of what is wrong.
+      return Set.of();
     }
   }
 

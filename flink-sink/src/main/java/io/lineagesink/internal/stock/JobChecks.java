@@ -1,7 +1,6 @@
 package io.lineagesink.internal.stock;
 
 import io.lineagesink.internal.operator.CheckpointRules;
-import java.time.Duration;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -33,9 +32,9 @@ public final class JobChecks {
     }
   }
 
-  static void warn(DataStream<?> input, Duration commitTimeout) {
+  static void warn(DataStream<?> input) {
     if (checkpointed(input)) {
-      CheckpointRules.warnOfTimeouts(configuration(input), commitTimeout);
+      CheckpointRules.warnOfStorage(configuration(input));
       CheckpointRules.warnOfRetention(configuration(input));
     } else if (unbounded(input)) {
       LOG.warn(

@@ -1,6 +1,6 @@
 package io.lineagesink.internal.stock;
 
-import io.lineagesink.internal.commit.TableSource;
+import io.lineagesink.internal.table.TableSource;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -2,8 +2,8 @@ package io.lineagesink.internal.stock;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lineagesink.internal.operator.FixedTarget;
 import io.lineagesink.internal.operator.OperatorSettings;
+import io.lineagesink.internal.protocol.FixedTarget;
 import io.lineagesink.internal.protocol.Written;
 import io.lineagesink.internal.write.Binding;
 import io.lineagesink.internal.write.TableAccess;

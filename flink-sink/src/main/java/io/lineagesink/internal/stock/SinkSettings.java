@@ -1,10 +1,10 @@
 package io.lineagesink.internal.stock;
 
 import io.lineagesink.api.CommitListener;
-import io.lineagesink.internal.commit.CommitSettings;
-import io.lineagesink.internal.operator.FixedTarget;
+import io.lineagesink.internal.engine.CommitSettings;
 import io.lineagesink.internal.operator.OperatorSettings;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.FixedTarget;
 import io.lineagesink.internal.write.DynamicSettings;
 import io.lineagesink.internal.write.WriteSettings;
 import java.time.Duration;

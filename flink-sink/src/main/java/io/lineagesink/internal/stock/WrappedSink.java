@@ -57,7 +57,7 @@ abstract class WrappedSink<I>
   public DataStream<I> addPreWriteTopology(DataStream<I> input) {
     // Only now, as the job is submitted, are its settings final.
     JobChecks.check(input);
-    JobChecks.warn(input, settings.commit().timeout());
+    JobChecks.warn(input);
     return (DataStream<I>) distribute(input);
   }
 

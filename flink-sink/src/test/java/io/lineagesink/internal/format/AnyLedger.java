@@ -1,9 +1,12 @@
 package io.lineagesink.internal.format;
 
+import io.lineagesink.internal.protocol.Announcement;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Findings;
 import io.lineagesink.internal.protocol.Ledger;
 import io.lineagesink.internal.protocol.Lineage;
 import io.lineagesink.internal.protocol.PendingFile;
+import io.lineagesink.internal.protocol.Position;
 import io.lineagesink.internal.protocol.Stamp;
 import io.lineagesink.internal.protocol.Target;
 import io.lineagesink.internal.protocol.TargetState;
@@ -11,7 +14,6 @@ import io.lineagesink.testing.AnyText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +34,9 @@ final class AnyLedger {
   }
 
   Ledger next() {
-    Ledger ledger =
-        new Ledger(new Lineage(text(), text()), random.nextInt(3), maybe(random::nextLong));
+    Lineage lineage = new Lineage(text(), text());
+    int epoch = random.nextInt(3);
+    List<TargetState> states = new ArrayList<>();
     for (int targets = 1 + random.nextInt(3); targets > 0; targets--) {
       Target target = new Target(text(), text());
       Stamp settled = maybe(() -> stamp(1 + random.nextInt(1000)));
@@ -43,21 +46,43 @@ final class AnyLedger {
         Stamp stamp = stamp(Stamp.sequenceOf(previous) + 1);
         pending.add(
             new Committable(
-                ledger.lineage(),
+                lineage,
                 target,
-                random.nextInt(ledger.epoch() + 1),
+                random.nextInt(epoch + 1),
                 stamp,
                 previous,
                 random.nextLong(),
                 maybe(random::nextLong),
                 random.nextBoolean() ? Committable.Mode.ADD : Committable.Mode.OVERWRITE,
-                list(this::file)));
+                list(this::file),
+                maybe(this::position)));
         previous = stamp;
       }
-      ledger.put(
-          new TargetState(target, text(), random.nextInt(ledger.epoch() + 1), settled, pending));
+      int own = random.nextInt(epoch + 1);
+      Findings findings =
+          new Findings(
+              pick(List.of(Findings.Presence.values())),
+              maybe(this::position),
+              maybe(random::nextLong));
+      states.add(
+          new TargetState(
+              target, text() + targets, own, random.nextInt(own + 1), settled, pending, findings));
     }
-    return ledger;
+    return new Ledger(lineage, epoch, maybe(random::nextLong), states, list(this::announcement));
+  }
+
+  private Position position() {
+    return new Position(random.nextLong(), null, random.nextLong());
+  }
+
+  private Announcement announcement() {
+    return new Announcement(
+        new Target(text(), text()),
+        stamp(1),
+        maybe(random::nextLong),
+        maybe(random::nextLong),
+        random.nextLong(),
+        true);
   }
 
   private PendingFile file() {
@@ -140,10 +165,5 @@ final class AnyLedger {
 
   private <T> List<T> list(Supplier<T> value) {
     return Stream.generate(value).limit(random.nextInt(5)).toList();
-  }
-
-  /** All of a ledger, comparable with equals. */
-  static List<Object> contents(Ledger ledger) {
-    return Arrays.asList(ledger.lineage(), ledger.epoch(), ledger.watermark(), ledger.targets());
   }
 }

@@ -26,8 +26,7 @@ class StateCodecTest {
   void roundTrips() {
     for (int i = 0; i < 300; i++) {
       Ledger ledger = ledgers.next();
-      assertThat(AnyLedger.contents(StateCodec.decode(StateCodec.encode(ledger))))
-          .isEqualTo(AnyLedger.contents(ledger));
+      assertThat(StateCodec.decode(StateCodec.encode(ledger))).isEqualTo(ledger);
     }
   }
 
@@ -72,8 +71,7 @@ class StateCodecTest {
             .toList());
     byte[] bytes = sink.barrier();
     assertThat(bytes.length).isLessThan(StateCodec.DEFLATE_FROM / 2);
-    assertThat(AnyLedger.contents(StateCodec.decode(bytes)))
-        .isEqualTo(AnyLedger.contents(sink.ledger));
+    assertThat(StateCodec.decode(bytes)).isEqualTo(sink.ledger());
 
     byte[] flipped = bytes.clone();
     flipped[bytes.length / 2] ^= 1;
@@ -96,9 +94,9 @@ class StateCodecTest {
 
   @Test
   void aVersionFromTheFutureIsNamed() {
-    byte[] bytes = ByteBuffer.wrap(StateCodec.encode(ledgers.next())).putInt(4, 2).array();
+    byte[] bytes = ByteBuffer.wrap(StateCodec.encode(ledgers.next())).putInt(4, 3).array();
     assertThatThrownBy(() -> StateCodec.decode(signed(bytes)))
-        .hasMessageContainingAll("format version 2", "newer lineage-sink");
+        .hasMessageContainingAll("format version 3", "newer lineage-sink");
   }
 
   private static byte[] signed(byte[] bytes) {

@@ -3,8 +3,10 @@ package io.lineagesink.internal.operator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lineagesink.api.CommitListener;
-import io.lineagesink.internal.commit.Landed;
+import io.lineagesink.internal.protocol.Action;
+import io.lineagesink.internal.protocol.Announcement;
 import io.lineagesink.internal.protocol.Committable;
+import io.lineagesink.internal.protocol.Landed;
 import io.lineagesink.internal.protocol.Lineage;
 import io.lineagesink.internal.protocol.Stamp;
 import io.lineagesink.internal.protocol.Target;
@@ -30,13 +32,13 @@ class ObserversTest {
   private final AtomicLong nanos = new AtomicLong();
   private final SinkMetrics metrics = new SinkMetrics(group, 2, nanos::get);
   private final List<Landed> changes = new ArrayList<>();
-  private final Observers observers = new Observers(metrics, null, changes::add);
+  private final Observers observers = new Observers(metrics, changes::add);
 
   @ParameterizedTest
   @CsvSource({"COMMITTED, 1, 0", "ANSWER_LOST, 1, 1", "FOUND, 0, 1"})
   void aCommitCountsOnlyInTheAttemptThatMadeIt(Landed.How how, int made, int recognised) {
     observers.opened("a", "lake.a");
-    observers.landed(landed("a", how));
+    observers.landed(landed("a", how), Duration.ofMillis(40));
 
     for (String scope : List.of("lineage.", "lineage.table.lake.a.")) {
       assertThat(group.value(scope + "commits")).isEqualTo(made);
@@ -81,7 +83,7 @@ class ObserversTest {
     assertThat(group.value("lineage.oldestPendingAgeMs")).isEqualTo(5000);
     assertThat(group.value("lineage.table.lake.b.oldestPendingAgeMs")).isEqualTo(2000);
 
-    observers.landed(landed("a", Landed.How.COMMITTED));
+    observers.landed(landed("a", Landed.How.COMMITTED), Duration.ofMillis(40));
 
     assertThat(group.value("lineage.pendingCommits")).isEqualTo(1);
     assertThat(group.value("lineage.oldestPendingAgeMs")).isEqualTo(2000);
@@ -109,12 +111,44 @@ class ObserversTest {
           throw new IOException("down");
         };
 
-    new Observers(metrics, failing, changes::add).landed(landed("a/b", Landed.How.COMMITTED));
+    observers
+        .guard(failing, new Lineage("id", "operator"))
+        .accept(
+            new Announcement(
+                new Target("a/b", "main"), new Stamp("00000000000000aa", 1), 1L, null, 7, false));
 
     assertThat(heard).containsExactly("id/a%2Fb/main/00000000000000aa:1");
     assertThat(group.value("lineage.listenerFailures")).isEqualTo(1);
-    assertThat(group.value("lineage.commits")).isEqualTo(1);
-    assertThat(changes).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ABANDONED, 1, 0", "DROPPED, 0, 1"})
+  void aCommitThatIsGivenUpIsCountedAndNoLongerPending(
+      Action.Loss loss, int abandoned, int dropped) {
+    observers.opened("a", "lake.a");
+    metrics.update(List.of(pending("a")));
+
+    observers.givenUp(committable("a"), loss);
+
+    for (String scope : List.of("lineage.", "lineage.table.lake.a.")) {
+      assertThat(group.value(scope + "abandonedCommits")).isEqualTo(abandoned);
+      assertThat(group.value(scope + "droppedCommits")).isEqualTo(dropped);
+      assertThat(group.value(scope + "pendingCommits")).isZero();
+    }
+    assertThat(group.value("failedCommittables")).isEqualTo(1);
+  }
+
+  @Test
+  void heldBranchesAreCountedUntilTheyGoOn() {
+    observers.opened("a", "lake.a");
+    for (Target target :
+        List.of(new Target("a", "main"), new Target("a", "audit"), new Target("b", "main"))) {
+      observers.held(target, true);
+    }
+    observers.held(new Target("a", "main"), false);
+
+    assertThat(group.value("lineage.heldTargets")).isEqualTo(2);
+    assertThat(group.value("lineage.table.lake.a.heldTargets")).isEqualTo(1);
   }
 
   private void pass(int seconds) {
@@ -123,11 +157,11 @@ class ObserversTest {
 
   private static TargetState pending(String table) {
     Committable committable = committable(table);
-    return TargetState.pinned(committable.target(), "uuid").withPending(List.of(committable));
+    return TargetState.pinned(committable.target(), "uuid", 0).withPending(List.of(committable));
   }
 
   private static Landed landed(String table, Landed.How how) {
-    return new Landed(committable(table), 1L, how, Duration.ofMillis(40));
+    return new Landed(committable(table), 1L, how);
   }
 
   private static Committable committable(String table) {
@@ -146,6 +180,7 @@ class ObserversTest {
         1,
         null,
         Committable.Mode.ADD,
-        List.of(IcebergFiles.toPending(file)));
+        List.of(IcebergFiles.toPending(file)),
+        null);
   }
 }

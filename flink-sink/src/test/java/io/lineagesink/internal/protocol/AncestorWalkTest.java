@@ -1,12 +1,13 @@
 package io.lineagesink.internal.protocol;
 
-import static io.lineagesink.internal.protocol.TableBuilder.AUDIT;
-import static io.lineagesink.internal.protocol.TableBuilder.LINEAGE;
-import static io.lineagesink.internal.protocol.TableBuilder.MAIN;
-import static io.lineagesink.internal.protocol.TableBuilder.stamp;
+import static io.lineagesink.testing.TableBuilder.AUDIT;
+import static io.lineagesink.testing.TableBuilder.LINEAGE;
+import static io.lineagesink.testing.TableBuilder.MAIN;
+import static io.lineagesink.testing.TableBuilder.stamp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lineagesink.testing.TableBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +39,7 @@ class AncestorWalkTest {
             new Summary(new Lineage(LINEAGE.id(), "other"), MAIN, 0, stamp(1, 9), null),
             new Summary(LINEAGE, new Target("db.other", "main"), 0, stamp(1, 9), null),
             new Summary(LINEAGE, AUDIT, 0, stamp(1, 9), null))) {
-      table.add(id, "main", id - 1, other.toProperties("job", 1));
+      table.add(id, "main", id - 1, other.toProperties(id, "job", 1));
       id++;
     }
     assertThat(table.head()).isEqualTo("1 SNAPSHOT");
@@ -139,8 +140,8 @@ class AncestorWalkTest {
     Receipt receipt = table.evidence().receipt();
     AncestorWalk shared = new AncestorWalk(table.metadata, LINEAGE, MAIN, receipt);
     for (long id : List.of(3L, 4L, 6L, 1L, 5L, 2L, 4L)) {
-      assertThat(shared.headFrom(id))
-          .isEqualTo(new AncestorWalk(table.metadata, LINEAGE, MAIN, receipt).headFrom(id));
+      assertThat(shared.evidenceFrom(id))
+          .isEqualTo(new AncestorWalk(table.metadata, LINEAGE, MAIN, receipt).evidenceFrom(id));
     }
     assertThat(shared.snapshotsOf(Set.of(stamp(1, 1), stamp(1, 7))))
         .isEqualTo(Map.of(stamp(1, 1), 2L));

@@ -1,10 +1,10 @@
 package io.lineagesink.internal.protocol;
 
-import static io.lineagesink.internal.protocol.TableBuilder.LINEAGE;
-import static io.lineagesink.internal.protocol.TableBuilder.MAIN;
-import static io.lineagesink.internal.protocol.TableBuilder.RUN;
-import static io.lineagesink.internal.protocol.TableBuilder.committable;
-import static io.lineagesink.internal.protocol.TableBuilder.stamp;
+import static io.lineagesink.testing.TableBuilder.LINEAGE;
+import static io.lineagesink.testing.TableBuilder.MAIN;
+import static io.lineagesink.testing.TableBuilder.RUN;
+import static io.lineagesink.testing.TableBuilder.committable;
+import static io.lineagesink.testing.TableBuilder.stamp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -79,14 +79,15 @@ class DecisionTest {
       String expected) {
     int epoch = epochs.charAt(0) - '0';
     Verdict verdict =
-        new Decision(epoch, RUN)
+        new Decision(epoch, RUN, commit -> false)
             .decide(state(epochs.charAt(2) - '0', settled, pending), evidence(head, runs, top));
     assertThat(text(verdict)).as(name).isEqualTo(expected);
   }
 
   @Test
   void withoutCheckpointsTheJobsOwnLastCommitSettlesEverything() {
-    Decision decision = new Decision(0, new Run("job", stamp(1, 1).run(), stamp(9, 1).run()));
+    Decision decision =
+        new Decision(0, new Run("job", stamp(1, 1).run(), stamp(9, 1).run()), commit -> false);
     assertThat(text(decision.decide(state(0, null, "3:1"), evidence("9:3@0", "9:3", 0))))
         .as("restored")
         .isEqualTo("skip 1");
@@ -104,11 +105,11 @@ class DecisionTest {
   void aPlanTakesTheCommittablesInTurn() {
     TargetState state = state(0, "1:1", "2:2 3:3 4:4@1");
     List<Committable> pending = state.pending();
-    assertThat(new Decision(1, RUN).plan(state, evidence("5:9@0", "2:2 5:9+", 0)))
+    assertThat(new Decision(1, RUN, commit -> false).plan(state, evidence("5:9@0", "2:2 5:9+", 0)))
         .isEqualTo(new Decision.Plan(null, List.of(), pending.subList(1, 3)));
-    assertThat(new Decision(1, RUN).plan(state, evidence("5:9@0", "5:9+", 0)))
+    assertThat(new Decision(1, RUN, commit -> false).plan(state, evidence("5:9@0", "5:9+", 0)))
         .isEqualTo(new Decision.Plan(null, pending.subList(0, 2), pending.subList(2, 3)));
-    assertThat(new Decision(1, RUN).plan(state, evidence("5:9@2", "5:9", 2)))
+    assertThat(new Decision(1, RUN, commit -> false).plan(state, evidence("5:9@2", "5:9", 2)))
         .isEqualTo(new Decision.Plan(Verdict.Rewind.TAKEN_OVER, List.of(), List.of()));
   }
 
@@ -139,7 +140,7 @@ class DecisionTest {
       chain.add(committable(MAIN, epochOf(text), parse(text), previous));
       previous = parse(text);
     }
-    return new TargetState(MAIN, "uuid", confirmedEpoch, parse(settled), chain);
+    return new TargetState(MAIN, "uuid", 1, confirmedEpoch, parse(settled), chain, Findings.NONE);
   }
 
   private static Evidence evidence(String headText, String runs, int highestEpoch) {
@@ -163,6 +164,7 @@ class DecisionTest {
             last,
             null,
             highestEpoch,
-            new RunList(listed, runs.endsWith("+"))));
+            new RunList(listed, runs.endsWith("+")),
+            0));
   }
 }

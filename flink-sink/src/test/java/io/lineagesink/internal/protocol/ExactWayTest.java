@@ -1,11 +1,12 @@
 package io.lineagesink.internal.protocol;
 
-import static io.lineagesink.internal.protocol.TableBuilder.LINEAGE;
-import static io.lineagesink.internal.protocol.TableBuilder.MAIN;
-import static io.lineagesink.internal.protocol.TableBuilder.RUN;
-import static io.lineagesink.internal.protocol.TableBuilder.stamp;
+import static io.lineagesink.testing.TableBuilder.LINEAGE;
+import static io.lineagesink.testing.TableBuilder.MAIN;
+import static io.lineagesink.testing.TableBuilder.RUN;
+import static io.lineagesink.testing.TableBuilder.stamp;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lineagesink.testing.TableBuilder;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.SnapshotRef;
@@ -17,8 +18,9 @@ class ExactWayTest {
     return ExactWay.find(
         table.metadata,
         LINEAGE,
-        new TargetState(MAIN, "uuid", 0, settled, List.of()),
-        new Decision(0, RUN));
+        table.evidence().receipt(),
+        new TargetState(MAIN, "uuid", 0, 0, settled, List.of(), Findings.NONE),
+        new Decision(0, RUN, commit -> false));
   }
 
   @Test

@@ -1,10 +1,10 @@
 package io.lineagesink.internal.protocol;
 
-import static io.lineagesink.internal.protocol.TableBuilder.AUDIT;
-import static io.lineagesink.internal.protocol.TableBuilder.LINEAGE;
-import static io.lineagesink.internal.protocol.TableBuilder.MAIN;
-import static io.lineagesink.internal.protocol.TableBuilder.committable;
-import static io.lineagesink.internal.protocol.TableBuilder.stamp;
+import static io.lineagesink.testing.TableBuilder.AUDIT;
+import static io.lineagesink.testing.TableBuilder.LINEAGE;
+import static io.lineagesink.testing.TableBuilder.MAIN;
+import static io.lineagesink.testing.TableBuilder.committable;
+import static io.lineagesink.testing.TableBuilder.stamp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -33,22 +33,35 @@ class InvariantsTest {
     assertThatThrownBy(() -> committable(MAIN, 0, stamp(1, 3), stamp(1, 1)))
         .hasMessageContaining("cannot follow");
     List<Committable> second = List.of(committable(MAIN, 0, stamp(1, 2), stamp(1, 1)));
-    assertThatThrownBy(() -> new TargetState(MAIN, "uuid", 0, stamp(2, 1), second))
+    assertThatThrownBy(
+            () -> new TargetState(MAIN, "uuid", 0, 0, stamp(2, 1), second, Findings.NONE))
         .hasMessageContaining("no chain");
-    assertThatThrownBy(() -> new TargetState(AUDIT, "uuid", 0, stamp(1, 1), second))
+    assertThatThrownBy(
+            () -> new TargetState(AUDIT, "uuid", 0, 0, stamp(1, 1), second, Findings.NONE))
         .hasMessageContaining("no chain");
   }
 
   @Test
   void aLedgerHoldsNothingOfALaterEpoch() {
-    Ledger ledger = new Ledger(LINEAGE, 1, null);
-    TargetState later =
-        new TargetState(MAIN, "uuid", 0, null, List.of(committable(MAIN, 2, stamp(1, 1), null)));
-    assertThatThrownBy(() -> ledger.put(later)).hasMessageContaining("later epoch");
-    assertThatThrownBy(() -> ledger.put(new TargetState(MAIN, "uuid", 2, null, List.of())))
+    TargetState pinned = TargetState.pinned(MAIN, "uuid", 1);
+    TargetState later = pinned.withPending(List.of(committable(MAIN, 2, stamp(1, 1), null)));
+    assertThatThrownBy(() -> ledger(1, later)).hasMessageContaining("later epoch");
+    assertThatThrownBy(() -> ledger(0, pinned)).hasMessageContaining("later epoch");
+    assertThatThrownBy(() -> new TargetState(MAIN, "uuid", 1, 2, null, List.of(), Findings.NONE))
         .hasMessageContaining("later epoch");
-    assertThatThrownBy(() -> ledger.takeOver(1)).hasMessageContaining("not above");
-    assertThatThrownBy(() -> new Ledger(LINEAGE, -1, null)).hasMessageContaining("negative");
+    assertThatThrownBy(() -> ledger(-1)).hasMessageContaining("negative");
+  }
+
+  @Test
+  void aLedgerHoldsATargetOnceForEachTable() {
+    TargetState state = TargetState.pinned(MAIN, "uuid", 0);
+    assertThat(ledger(0, state, TargetState.pinned(MAIN, "other", 0)).targets()).hasSize(2);
+    assertThatThrownBy(() -> ledger(0, state, TargetState.pinned(MAIN, "UUID", 0)))
+        .hasMessageContaining("listed twice");
+  }
+
+  private static Ledger ledger(int epoch, TargetState... targets) {
+    return new Ledger(LINEAGE, epoch, null, List.of(targets), List.of());
   }
 
   @Test
@@ -65,7 +78,8 @@ class InvariantsTest {
                     1,
                     null,
                     Committable.Mode.ADD,
-                    List.of(data, vector))
+                    List.of(data, vector),
+                    null)
                 .rowCount())
         .isEqualTo(7);
     assertThat(List.of(data.contentSize(), vector.contentSize())).containsExactly(100L, 40L);

@@ -1,12 +1,13 @@
 package io.lineagesink.internal.protocol;
 
-import static io.lineagesink.internal.protocol.TableBuilder.AUDIT;
-import static io.lineagesink.internal.protocol.TableBuilder.MAIN;
-import static io.lineagesink.internal.protocol.TableBuilder.RUN;
-import static io.lineagesink.internal.protocol.TableBuilder.committable;
-import static io.lineagesink.internal.protocol.TableBuilder.stamp;
+import static io.lineagesink.testing.TableBuilder.AUDIT;
+import static io.lineagesink.testing.TableBuilder.MAIN;
+import static io.lineagesink.testing.TableBuilder.RUN;
+import static io.lineagesink.testing.TableBuilder.committable;
+import static io.lineagesink.testing.TableBuilder.stamp;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lineagesink.testing.TableBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -25,8 +26,10 @@ class LimitsTest {
           committable(
               MAIN, 0, stamp, chain.isEmpty() ? settled : chain.get(chain.size() - 1).stamp()));
     }
-    return new Decision(epoch, RUN)
-        .decide(new TargetState(MAIN, "uuid", 0, settled, chain), table.evidence());
+    return new Decision(epoch, RUN, commit -> false)
+        .decide(
+            new TargetState(MAIN, "uuid", epoch, 0, settled, chain, Findings.NONE),
+            table.evidence());
   }
 
   @Test
@@ -85,7 +88,7 @@ class LimitsTest {
   }
 
   @Test
-  void afterARollbackIsUndoneATakeoverCanAddAFileAgain() {
+  void afterARollbackIsUndoneOnlyItsFilesTellATakeoverOfACommit() {
     // Our first commit is rolled back, and 16 later runs push its run out of the run list.
     TableBuilder table = new TableBuilder(2).foreign(1).ours(2, 1).foreign(3).set("main", 1);
     IntStream.rangeClosed(1, 16).forEach(n -> table.ours(10 + n, MAIN, 0, stamp(10 + n, n)));

@@ -77,10 +77,11 @@ class BranchIT extends Scenario {
     String savepoint = writeAuditAndStop();
     dropAudit();
 
-    Refusal refusal = refusedRestore(spec, savepoint);
-    assertThat(refusal.text()).contains(AUDIT.toString());
-    refusal.takeExactWay(warehouse);
-    assertGoesOn(restore(savepoint));
+    Stopped stopped = refusedOnceWritten(savepoint);
+    assertThat(stopped.refusal().text()).contains(AUDIT.toString());
+    stopped.refusal().takeExactWay(warehouse);
+
+    assertGoesOn(restore(stopped.checkpoint()));
   }
 
   @BothSinks
@@ -90,9 +91,9 @@ class BranchIT extends Scenario {
     dropAudit();
     Maintenance.expire(table(T));
 
-    Refusal refusal = refusedRestore(spec, savepoint);
-    assertThat(refusal.offersExactWay()).as(refusal.text()).isFalse();
     input.giveUp(AUDIT, input.written(AUDIT));
+    Refusal refusal = refusedOnceWritten(savepoint).refusal();
+    assertThat(refusal.offersExactWay()).as(refusal.text()).isFalse();
     assertGoesOn(restore(refusal.acceptRewind(spec), savepoint));
   }
 

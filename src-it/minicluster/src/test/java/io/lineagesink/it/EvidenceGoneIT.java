@@ -192,7 +192,7 @@ class EvidenceGoneIT extends Scenario {
     expireOurSnapshots(T);
     table(T).updateProperties().remove(receiptKey(T)).commit();
 
-    Refusal refusal = refusedRestore(spec, savepoint);
+    Refusal refusal = refusedOnceWritten(savepoint).refusal();
     assertGoesOn(restore(refusal.acceptRewind(spec), savepoint));
   }
 }

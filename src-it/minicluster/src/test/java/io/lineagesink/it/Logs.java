@@ -1,5 +1,6 @@
 package io.lineagesink.it;
 
+import java.util.Collection;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -25,7 +26,7 @@ final class Logs extends AbstractAppender implements AutoCloseable {
     return logs;
   }
 
-  Iterable<String> messages() {
+  Collection<String> messages() {
     return messages;
   }
 

@@ -195,6 +195,16 @@ abstract class Scenario extends JobCase {
     return new Stopped(awaitRefusal(job, before), checkpoint);
   }
 
+  /** Restores a job with nothing pending, which goes on until it has a batch to commit. */
+  Stopped refusedOnceWritten(String savepoint) {
+    Job job = restore(savepoint);
+    job.checkpoint();
+    write();
+    // The dynamic sink makes a missing branch when a row comes for it, which commits no file.
+    job.awaitCaughtUp();
+    return refusedCommit(job);
+  }
+
   /** The current metadata file of every table. */
   Map<String, String> versions() {
     return warehouse.catalog().listTables(Namespace.of("db")).stream()

@@ -17,8 +17,14 @@ public final class Fault {
     FALSE_SUCCESS,
     LATE_LANDING,
     LOST_REQUEST,
+    // The outages.
     DOWN,
-    HANG
+    HANG,
+    NOT_FOUND,
+    FORBIDDEN,
+    COMMITS_FORBIDDEN,
+    COMMITS_HANG,
+    STALE_READS
   }
 
   private final Kind kind;
@@ -71,6 +77,31 @@ public final class Fault {
   /** An outage in which every call blocks, deaf to interrupts like a socket, and then fails. */
   public static Fault hang() {
     return new Fault(Kind.HANG);
+  }
+
+  /** An outage in which every call is told that there is no such table, as by a gateway's 404. */
+  public static Fault notFound() {
+    return new Fault(Kind.NOT_FOUND);
+  }
+
+  /** An outage in which every call is denied. */
+  public static Fault forbidden() {
+    return new Fault(Kind.FORBIDDEN);
+  }
+
+  /** An outage in which reads work, and every commit is denied. */
+  public static Fault commitsForbidden() {
+    return new Fault(Kind.COMMITS_FORBIDDEN);
+  }
+
+  /** An outage in which reads work, and every commit {@link #hang hangs}. */
+  public static Fault commitsHang() {
+    return new Fault(Kind.COMMITS_HANG);
+  }
+
+  /** An outage in which each refresh shows the version before the current one. */
+  public static Fault staleReads() {
+    return new Fault(Kind.STALE_READS);
   }
 
   /** Hits only this table, such as {@code db.t}. */
@@ -136,7 +167,7 @@ public final class Fault {
   }
 
   boolean isOutage() {
-    return kind == Kind.DOWN || kind == Kind.HANG;
+    return kind.compareTo(Kind.DOWN) >= 0;
   }
 
   synchronized @Nullable Kind outage() {

@@ -1,10 +1,12 @@
 package io.lineagesink.testkit;
 
 import java.net.SocketTimeoutException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -39,7 +41,12 @@ final class FaultOperations implements TableOperations {
   @Override
   public TableMetadata refresh() {
     faults.beforeRead(table);
-    return real.refresh();
+    TableMetadata latest = real.refresh();
+    if (!faults.lags(table)) {
+      return latest;
+    }
+    List<TableMetadata.MetadataLogEntry> earlier = latest.previousFiles();
+    return TableMetadataParser.read(io(), earlier.get(earlier.size() - 1).file());
   }
 
   @Override

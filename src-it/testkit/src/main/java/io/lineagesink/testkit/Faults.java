@@ -2,11 +2,14 @@ package io.lineagesink.testkit;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.annotation.Nullable;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /** The faults of every {@link FaultCatalog} in this JVM that has the same {@code fault.id}. */
@@ -57,12 +60,25 @@ public final class Faults {
 
   void beforeRead(String table) {
     reads.incrementAndGet();
-    passOutages(table);
+    passOutages(
+        table,
+        Set.of(Fault.Kind.COMMITS_FORBIDDEN, Fault.Kind.COMMITS_HANG, Fault.Kind.STALE_READS));
+  }
+
+  /** Whether this refresh is to lag behind. */
+  boolean lags(String table) {
+    List<Fault> stale =
+        outages.stream()
+            .map(Outage::fault)
+            .filter(f -> f.kind() == Fault.Kind.STALE_READS && f.covers(table))
+            .toList();
+    stale.forEach(Fault::count);
+    return !stale.isEmpty();
   }
 
   void beforeCommit(String table) {
     commits.incrementAndGet();
-    passOutages(table);
+    passOutages(table, Set.of(Fault.Kind.STALE_READS));
   }
 
   /** Delivers the table's late commits, and picks the fault that hits this commit of data. */
@@ -86,14 +102,20 @@ public final class Faults {
     fault.count();
   }
 
-  private void passOutages(String table) {
+  private void passOutages(String table, Set<Fault.Kind> harmless) {
     for (Outage outage : outages) {
-      if (outage.fault().covers(table)) {
+      Fault.Kind kind = outage.fault().kind();
+      if (outage.fault().covers(table) && !harmless.contains(kind)) {
         outage.fault().count();
-        if (outage.fault().kind() == Fault.Kind.HANG) {
+        if (kind == Fault.Kind.HANG || kind == Fault.Kind.COMMITS_HANG) {
           outage.over().join();
         }
-        throw new ServiceUnavailableException("Injected fault: no answer about %s", table);
+        throw switch (kind) {
+          case NOT_FOUND -> new NoSuchTableException("Injected fault: 404 for %s", table);
+          case FORBIDDEN, COMMITS_FORBIDDEN ->
+              new ForbiddenException("Injected fault: no access to %s", table);
+          default -> new ServiceUnavailableException("Injected fault: no answer about %s", table);
+        };
       }
     }
   }

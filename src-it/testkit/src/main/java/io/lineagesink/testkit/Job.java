@@ -145,6 +145,19 @@ public final class Job implements AutoCloseable {
                 .allMatch(metric -> Reporter.value(metric.getValue()) == 0));
   }
 
+  /** Waits until the lineage sinks have proven every commit that they have sealed. */
+  public void awaitNothingPending() {
+    await("nothing is pending", () -> lineageMetric("pendingCommits") == 0);
+  }
+
+  /** The sum of one of the lineage sinks' own totals, such as {@code commits}. */
+  public long lineageMetric(String name) {
+    return Reporter.all(this).entrySet().stream()
+        .filter(metric -> metric.getKey().endsWith("Lineage committer.lineage." + name))
+        .mapToLong(metric -> Reporter.value(metric.getValue()))
+        .sum();
+  }
+
   /** Triggers a checkpoint at once, wherever the source is. */
   public CompletableFuture<String> triggerCheckpoint() {
     return flink.triggerCheckpoint(id);

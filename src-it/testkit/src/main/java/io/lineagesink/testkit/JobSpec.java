@@ -22,7 +22,7 @@ import org.apache.iceberg.SnapshotRef;
  * A job from a {@link Feed} to a sink. Immutable: each setter returns a changed copy.
  *
  * <p>By default the job writes with parallelism 2, checkpoints only when told to, keeps every
- * checkpoint, and restarts without end.
+ * checkpoint, restarts without end, and soon believes that a table is gone or rolled back.
  */
 public final class JobSpec {
   private static final String INTERVAL = "execution.checkpointing.interval";
@@ -66,6 +66,7 @@ public final class JobSpec {
     this.feed = feed;
     this.dir = dir;
     flink.putAll(DEFAULTS);
+    flink.put("lineage.commit.confirmation", "200 ms");
     flink.put("execution.checkpointing.dir", dir.resolve("checkpoints").toUri().toString());
   }
 
@@ -112,6 +113,11 @@ public final class JobSpec {
   /** Sets a key of the job's Flink configuration. */
   public JobSpec flink(String key, String value) {
     return with(copy -> copy.flink.put(key, value));
+  }
+
+  /** Takes a key out of the job's Flink configuration. */
+  public JobSpec without(String key) {
+    return with(copy -> copy.flink.remove(key));
   }
 
   /** Changes the finished graph, which the sink's own checks have already passed. */

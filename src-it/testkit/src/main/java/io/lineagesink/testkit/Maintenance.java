@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -48,6 +49,35 @@ public final class Maintenance {
     Tables.plan(table, base).forEach(task -> rewrite.deleteFile(task.file()));
     write(table, rows).forEach(rewrite::addFile);
     rewrite.commit();
+  }
+
+  /**
+   * Rewrites the files of an earlier snapshot of main, and copies the entries of its summary that
+   * are not Iceberg's own, as some compactors do.
+   */
+  public static void compactCopyingSummary(Table table, Snapshot started, List<TableRow> itsRows) {
+    table.refresh();
+    RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(started.snapshotId());
+    Tables.plan(table, started).forEach(task -> rewrite.deleteFile(task.file()));
+    write(table, itsRows).forEach(rewrite::addFile);
+    started.summary().entrySet().stream()
+        .filter(entry -> entry.getKey().matches("(lineage|flink)\\..*"))
+        .forEach(entry -> rewrite.set(entry.getKey(), entry.getValue()));
+    rewrite.commit();
+  }
+
+  /** Changes the text of a local table's current metadata file, as no client of Iceberg's would. */
+  public static void editMetadata(Table table, UnaryOperator<String> edit) {
+    Path file = Path.of(Tables.version(table));
+    try {
+      String json = Files.readString(file);
+      if (edit.apply(json).equals(json)) {
+        throw new AssertionError("The edit changes nothing");
+      }
+      Files.writeString(file, edit.apply(json));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Expires every snapshot but the newest of each branch, and deletes their files. */

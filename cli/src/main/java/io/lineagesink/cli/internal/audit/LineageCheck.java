@@ -20,7 +20,7 @@ final class LineageCheck {
 
   static List<Finding> findings(Branch branch) {
     List<Finding> findings = new ArrayList<>();
-    Succession succession = new Succession();
+    Succession succession = new Succession(branch.metadata());
     Set<String> stamps = new HashSet<>();
     List<Finding> sameFiles = new ArrayList<>();
     for (Snapshot snapshot : branch.snapshots()) {

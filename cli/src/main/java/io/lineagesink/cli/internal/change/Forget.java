@@ -7,9 +7,8 @@ import io.lineagesink.cli.internal.output.Terminal;
 import io.lineagesink.cli.internal.output.Words;
 import io.lineagesink.cli.internal.writers.Lineages;
 import io.lineagesink.cli.internal.writers.Status;
+import io.lineagesink.internal.format.ReceiptCodec;
 import io.lineagesink.internal.protocol.Receipt;
-import io.lineagesink.internal.protocol.ReceiptCodec;
-import io.lineagesink.internal.protocol.Receipts;
 import io.lineagesink.internal.protocol.UnreadableException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,7 +48,7 @@ public final class Forget implements Change {
 
   private Map<String, String> receipts(Branch branch) {
     Map<String, String> found = new TreeMap<>(branch.metadata().properties());
-    if (lineage.startsWith(Receipts.PREFIX)) {
+    if (lineage.startsWith(Receipt.PREFIX)) {
       found.keySet().retainAll(Set.of(lineage));
       found.values().removeIf(text -> isOfAnotherBranch(text, branch));
       return found;

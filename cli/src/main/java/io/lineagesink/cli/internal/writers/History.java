@@ -32,7 +32,7 @@ public record History(
   public static History of(Branch branch, boolean folded) {
     List<Snapshot> ancestors = branch.existing().snapshots();
     Map<Long, Commit> commits = new HashMap<>();
-    Succession succession = new Succession();
+    Succession succession = new Succession(branch.metadata());
     ancestors.forEach(snapshot -> commits.put(snapshot.snapshotId(), succession.next(snapshot)));
     for (Snapshot snapshot : leftBehind(branch)) {
       Mark undone = new Mark(Mark.Kind.ROLLBACK, "no longer in the branch");

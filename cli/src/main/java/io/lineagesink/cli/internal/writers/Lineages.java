@@ -3,11 +3,10 @@ package io.lineagesink.cli.internal.writers;
 import io.lineagesink.cli.internal.catalog.Branch;
 import io.lineagesink.cli.internal.output.ToolException;
 import io.lineagesink.cli.internal.output.Words;
-import io.lineagesink.internal.protocol.Evidence;
+import io.lineagesink.internal.format.ReceiptCodec;
+import io.lineagesink.internal.format.Receipts;
 import io.lineagesink.internal.protocol.Head;
 import io.lineagesink.internal.protocol.Receipt;
-import io.lineagesink.internal.protocol.ReceiptCodec;
-import io.lineagesink.internal.protocol.Receipts;
 import io.lineagesink.internal.protocol.Summary;
 import io.lineagesink.internal.protocol.UnreadableException;
 import java.util.ArrayList;
@@ -46,7 +45,7 @@ public record Lineages(
     Map<String, String> damaged = new TreeMap<>();
     for (Map.Entry<String, String> property :
         new TreeMap<>(branch.metadata().properties()).entrySet()) {
-      if (!property.getKey().startsWith(Receipts.PREFIX)) {
+      if (!property.getKey().startsWith(Receipt.PREFIX)) {
         continue;
       }
       try {
@@ -54,7 +53,7 @@ public record Lineages(
         if (!receipt.key().equals(property.getKey())) {
           damaged.put(property.getKey(), "it is stored under another receipt's name");
         } else if (receipt.target().branch().equals(branch.name())
-            && receipt.tableUuid().equals(Receipts.uuid(branch.metadata()))) {
+            && receipt.isOf(branch.metadata())) {
           Writer writer = new Writer(receipt.lineage(), receipt.target());
           receipts.put(writer, receipt);
           commits.putIfAbsent(writer, List.of());
@@ -92,7 +91,7 @@ public record Lineages(
   @Nullable
   public Head head(Branch branch, Writer writer) {
     try {
-      return Evidence.read(branch.metadata(), writer.lineage(), writer.target()).head();
+      return Receipts.evidence(branch.metadata(), writer.lineage(), writer.target()).head();
     } catch (UnreadableException e) {
       return null;
     }

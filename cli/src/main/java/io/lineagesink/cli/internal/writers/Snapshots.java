@@ -14,9 +14,12 @@ public final class Snapshots {
 
   private Snapshots() {}
 
+  /** The entry, unless it is a sink's and another tool has copied it here. */
   @Nullable
   public static String text(Snapshot snapshot, String key) {
-    return snapshot.summary() == null ? null : snapshot.summary().get(key);
+    return snapshot.summary() == null || (Summary.KEYS.contains(key) && Summary.isCopy(snapshot))
+        ? null
+        : snapshot.summary().get(key);
   }
 
   @Nullable
@@ -51,7 +54,9 @@ public final class Snapshots {
   }
 
   public static boolean isRepair(Snapshot snapshot) {
-    return text(snapshot, REPAIRED_LISTINGS) != null;
+    // A compaction may have copied the key.
+    return DataOperations.DELETE.equals(snapshot.operation())
+        && text(snapshot, REPAIRED_LISTINGS) != null;
   }
 
   /** Flink's sinks never read the table, and delete by position only in a commit's own files. */

@@ -2,6 +2,7 @@ package io.lineagesink.cli.internal.writers;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lineagesink.internal.protocol.Ancestry;
 import io.lineagesink.internal.protocol.Summary;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
 
 /** Compares each commit of a branch with its writer's earlier ones. Feed it the oldest first. */
 public final class Succession {
@@ -19,7 +21,16 @@ public final class Succession {
   private final Map<Job, Snapshot> highestOfJob = new HashMap<>();
   private final Set<Job> twins = new HashSet<>();
 
+  private final TableMetadata metadata;
+
+  /** For each lineage, the cherry-picks since its last commit that may be of its later ones. */
+  private final Map<Writer, Integer> picks = new HashMap<>();
+
   private record Job(String id, String operatorId) {}
+
+  public Succession(TableMetadata metadata) {
+    this.metadata = metadata;
+  }
 
   /** The commit, with what stands out about it. */
   public Commit next(Snapshot snapshot) {
@@ -27,12 +38,30 @@ public final class Succession {
     if (commit.stamp() != null) {
       return commit.with(lineageMarks(snapshot));
     }
+    notePick(snapshot);
     return commit.writer().equals("stock") ? commit.with(stockMarks(snapshot)) : commit;
+  }
+
+  private void notePick(Snapshot snapshot) {
+    Long source = Ancestry.pickedFrom(metadata, snapshot);
+    if (source == null) {
+      return;
+    }
+    Snapshot original = metadata.snapshot(source);
+    for (Writer writer : lastOfLineage.keySet()) {
+      // Once the original has expired, it may have been anyone's.
+      if (original == null
+          || writer.lineage().id().equals(Snapshots.text(original, Summary.LINEAGE_ID))) {
+        picks.merge(writer, 1, Integer::sum);
+      }
+    }
   }
 
   private List<Mark> lineageMarks(Snapshot snapshot) {
     Summary now = requireNonNull(Summary.of(snapshot));
-    Snapshot previous = lastOfLineage.put(new Writer(now.lineage(), now.target()), snapshot);
+    Writer writer = new Writer(now.lineage(), now.target());
+    Snapshot previous = lastOfLineage.put(writer, snapshot);
+    int picked = Objects.requireNonNullElse(picks.remove(writer), 0);
     if (previous == null) {
       return List.of();
     }
@@ -50,7 +79,7 @@ public final class Succession {
               sameJob ? "under the same JobID" : "as job " + Commit.shortId(job)));
     }
     long step = now.stamp().sequence() - before.stamp().sequence();
-    if (step != 1) {
+    if (step < 1 || step > 1 + picked) {
       marks.add(
           new Mark(
               step < 1 ? Mark.Kind.REPEAT : Mark.Kind.GAP,

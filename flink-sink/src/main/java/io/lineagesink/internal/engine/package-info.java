@@ -1,0 +1,2 @@
+/** Runs the actions of the lanes: threads, back-off, throttle. No Flink. Not a public interface. */
+package io.lineagesink.internal.engine;

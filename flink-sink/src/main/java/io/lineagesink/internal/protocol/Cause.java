@@ -1,0 +1,95 @@
+package io.lineagesink.internal.protocol;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Words one target's problem. */
+final class Cause {
+  private Cause() {}
+
+  static String of(Lane lane, Problem problem, Context context, int maxFiles) {
+    if (problem instanceof Problem.Rewound rewound) {
+      return rewind(lane.state(), rewound, context.run);
+    }
+    if (problem instanceof Problem.Obstructed obstructed) {
+      return obstructed.obstacles().stream()
+          .map(
+              obstacle ->
+                  "pending commit %d %s: %s"
+                      .formatted(
+                          obstacle.committable().sequence(),
+                          obstacle.why(),
+                          paths(obstacle.paths(), maxFiles)))
+          .collect(Collectors.joining("; "));
+    }
+    return problem instanceof Problem.Unusable unusable
+        ? unusable.why()
+        : gone(lane, problem, context.policy);
+  }
+
+  private static String gone(Lane lane, Problem problem, Policy policy) {
+    if (lane.isIdle()) {
+      return "the table was replaced after the job was built, and the writers still hold the old"
+          + " one's schema and location. Nothing is pending for it. Submit the job again, from its"
+          + " last checkpoint";
+    }
+    String uuid = Text.plain(lane.state().tableUuid());
+    String what =
+        problem instanceof Problem.Replaced replaced
+            ? "the table was replaced, or the job now points at another (UUID %s, now %s)"
+                .formatted(uuid, Text.plain(replaced.newUuid()))
+            : "the table was dropped or renamed, or the job now points at another catalog (UUID %s)"
+                .formatted(uuid);
+    return what
+        + ". The job's state lists commits to it that it cannot confirm"
+        + (policy.retired().matches(lane.target().table())
+            ? ", and " + RetiredTables.KEY + " forgets no table while commits to it are pending"
+            : "");
+  }
+
+  private static String rewind(TargetState target, Problem.Rewound problem, Run run) {
+    Stamp last = target.lastIssued();
+    String state = last == null ? "holds no commit" : "ends at " + commit(last);
+    Stamp stray = problem.evidence().stray();
+    if (stray != null && problem.rewind() == Verdict.Rewind.OTHER_COMMITS) {
+      return "the branch holds a cherry-pick of this job's %s, but the job's state %s"
+          .formatted(commit(stray), state);
+    }
+    if (!(problem.evidence().head() instanceof Head.At head)) {
+      return ("the branch shows no commit of this job, whose state %s. The branch was rolled back"
+              + " or dropped%s")
+          .formatted(
+              state,
+              problem.evidence().receipt() == null
+                  ? ", or the job's receipt was removed and its snapshots have expired"
+                  : "");
+    }
+    String holds = commit(head.stamp()) + " in snapshot " + head.position().snapshotId();
+    if (run.isFinal(head.stamp())) {
+      return "an earlier attempt has committed this job's whole input, as "
+          + holds
+          + ", but the replay has brought other rows";
+    }
+    return switch (problem.rewind()) {
+      case TAKEN_OVER ->
+          ("another job has taken over: the table holds its %s, of epoch %d. Leave this job stopped,"
+                  + " unless it should take over in turn")
+              .formatted(holds, head.epoch());
+      case ROLLED_BACK ->
+          "the branch was rolled back to this job's %s (epoch %d), but the job's state %s"
+              .formatted(holds, head.epoch(), state);
+      case OTHER_COMMITS ->
+          ("the table holds this job's %s, but the job's state %s. It was restored from an older"
+                  + " savepoint, or a second job runs from the same state")
+              .formatted(holds, state);
+    };
+  }
+
+  static String commit(Stamp stamp) {
+    return "commit " + stamp.sequence() + " (run " + stamp.run() + ")";
+  }
+
+  static String paths(List<String> paths, int max) {
+    return "[" + Text.list(paths.stream().map(Text::plain).toList(), max, ", ") + "]";
+  }
+}
