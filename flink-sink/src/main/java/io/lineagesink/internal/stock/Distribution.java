@@ -49,6 +49,7 @@ final class Distribution {
     StreamExecutionEnvironment env = input.getExecutionEnvironment();
     // An unaligned checkpoint of an earlier release or of Iceberg's sink holds single rows.
     if (env.getCheckpointConfig().isUnalignedCheckpointsEnabled()
+        || !forwards(input)
         || !GeneratedIds.surviveOperatorAfter(input)) {
       // Not a keyed stream, which batch mode would sort out of each key's order.
       return new DataStream<>(
@@ -63,6 +64,12 @@ final class Distribution {
         addRouter(Uncopied.of(input), "Router", router).uid("lineage-router");
     StockGraph.placeLike(input.getTransformation(), batches.getTransformation());
     return SlotPartitioner.shuffle(batches);
+  }
+
+  /** Any other edge to the router could spread one key's changes over several of its subtasks. */
+  private static boolean forwards(DataStream<RowData> input) {
+    return input.getTransformation() instanceof PhysicalTransformation
+        && input.getParallelism() > 0;
   }
 
   static <T> SingleOutputStreamOperator<byte[]> addRouter(

@@ -2,9 +2,11 @@ package io.lineagesink.internal.write;
 
 import io.lineagesink.api.CommitRefusedException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
 
@@ -27,6 +29,7 @@ final class Collapse {
   private final int[] counts = new int[GROUPS];
   private final Bytes entry = new Bytes();
   private final Slice key = new Slice();
+  private final List<Map<Integer, Slice>> scopes = new ArrayList<>(List.of(Map.of()));
   private int changes;
 
   /**
@@ -54,6 +57,12 @@ final class Collapse {
   Collapse(Budget budget, SpillFile disk) {
     this.budget = budget;
     Arrays.setAll(groups, i -> new Spool(budget, disk));
+  }
+
+  /** Numbers a partition, whose rows all have these values outside their key, by field ID. */
+  int newScope(Map<Integer, Slice> values) {
+    scopes.add(values);
+    return scopes.size() - 1;
   }
 
   /**
@@ -110,6 +119,7 @@ final class Collapse {
       }
     }
     changes = 0;
+    scopes.subList(1, scopes.size()).clear();
     return result;
   }
 
@@ -158,8 +168,8 @@ final class Collapse {
       if (other.scope == scope) {
         own = other;
       }
-      // Only two partitions of one spec are known to hold different rows.
-      if (other.scope == scope || other.specId != specId) {
+      // Two partitions of one spec hold different rows. Those of two specs may.
+      if (other.scope == scope || (other.specId != specId && !differ(other.scope, scope))) {
         if (action == Change.INSERT && other.row != NONE) {
           repeats.merge(key.cursor().getInt(), 1L, Long::sum);
         }
@@ -167,6 +177,12 @@ final class Collapse {
       }
     }
     return own;
+  }
+
+  private boolean differ(int scope, int other) {
+    Map<Integer, Slice> values = scopes.get(other);
+    return scopes.get(scope).entrySet().stream()
+        .anyMatch(own -> !own.getValue().equals(values.getOrDefault(own.getKey(), own.getValue())));
   }
 
   private static void keep(Remains first, Result result) {

@@ -34,7 +34,8 @@ record Planner(DynamicSettings settings) {
     SchemaChange.Absent absent = SchemaChange.Absent.MAKE_OPTIONAL;
     if (wish.retraction()) {
       absent = SchemaChange.Absent.KEEP;
-    } else if (settings.dropUnusedColumns() && !table.hadColumnsOf(wish.schema())) {
+    } else if (settings.dropUnusedColumns()
+        && !table.hadColumnsOf(wish.schema(), settings.caseSensitive())) {
       // A late record of an earlier schema must not drop what its successors have added.
       absent = SchemaChange.Absent.DROP;
     }

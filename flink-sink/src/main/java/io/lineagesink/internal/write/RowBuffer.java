@@ -103,13 +103,17 @@ final class RowBuffer {
   private Bucket newBucket(Inlet inlet, Change change) {
     Shape shape = inlet.encoders.shape;
     Slice partition = change.partition.copy();
+    GenericRowData row = shape.codec.unpackFields(change.row.cursor(), shape.codec.newRow());
     int scope = Collapse.WHOLE_KEY;
     if (shape.keyed() && !shape.outsideKey.isEmpty()) {
-      Map<Scope, Integer> scopes = inlet.keys.scopes();
-      int next = scopes.size() + 1;
-      scope = scopes.computeIfAbsent(new Scope(shape.spec.specId(), partition), unused -> next);
+      scope =
+          inlet
+              .keys
+              .scopes()
+              .computeIfAbsent(
+                  new Scope(shape.spec.specId(), partition),
+                  unused -> collapse.newScope(shape.constantsOutsideKey(row)));
     }
-    GenericRowData row = shape.codec.unpackFields(change.row.cursor(), shape.codec.newRow());
     Bucket bucket = new Bucket(inlet.encoders, new Spool(budget, disk), scope, row);
     inlet.byPartition.put(partition, bucket);
     buckets.add(bucket);

@@ -1,6 +1,8 @@
 package io.lineagesink.internal.write;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.table.data.GenericRowData;
@@ -55,6 +57,22 @@ final class Shape {
     for (ColumnPath column : key) {
       column.pack(row, out);
     }
+  }
+
+  /** The row's packed values in the columns outside the key that its partition fixes. */
+  Map<Integer, Slice> constantsOutsideKey(GenericRowData row) {
+    Map<Integer, Slice> values = new HashMap<>();
+    for (int id : outsideKey) {
+      ColumnPath column = ColumnPath.find(schema, id);
+      if (column != null && partitioning.constantIds().contains(id)) {
+        Bytes packed = new Bytes();
+        column.pack(row, packed);
+        Slice value = new Slice();
+        value.set(packed.array(), 0, packed.size());
+        values.put(id, value);
+      }
+    }
+    return values;
   }
 
   /** The columns that say which rows a delete means. */

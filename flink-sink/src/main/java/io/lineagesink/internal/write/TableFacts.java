@@ -5,9 +5,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionField;
@@ -72,9 +74,14 @@ record TableFacts(
   }
 
   /** Whether the table has had exactly the record's columns before. */
-  boolean hadColumnsOf(Schema record) {
-    Set<String> names = TypeUtil.indexByLowerCaseName(record.asStruct()).keySet();
-    return schemas.stream()
-        .anyMatch(past -> TypeUtil.indexByLowerCaseName(past.asStruct()).keySet().equals(names));
+  boolean hadColumnsOf(Schema record, boolean caseSensitive) {
+    Set<String> names = names(record, caseSensitive);
+    return schemas.stream().anyMatch(past -> names(past, caseSensitive).equals(names));
+  }
+
+  private static Set<String> names(Schema of, boolean caseSensitive) {
+    return TypeUtil.indexByName(of.asStruct()).keySet().stream()
+        .map(name -> caseSensitive ? name : name.toLowerCase(Locale.ROOT))
+        .collect(Collectors.toSet());
   }
 }

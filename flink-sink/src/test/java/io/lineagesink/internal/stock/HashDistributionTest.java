@@ -118,6 +118,16 @@ class HashDistributionTest {
   }
 
   @Test
+  void noRouterStandsBehindAnEdgeThatWouldSpreadAKeysChanges() {
+    Consumer<DataStream<RowData>> rebalanced = rows -> hashed(rows.rebalance());
+    Consumer<DataStream<RowData>> united =
+        rows -> hashed(rows.union(rows.filter(row -> true).setParallelism(1)));
+
+    assertThat(hasRouter(graph(Place.NOWHERE, rebalanced))).isFalse();
+    assertThat(hasRouter(graph(Place.NOWHERE, united))).isFalse();
+  }
+
+  @Test
   void singleRowsHaveTheKeysOfIcebergsSinkWhateverTheirType() throws Exception {
     Table table = catalog.loadCatalog().loadTable(Blueprint.TABLE);
     RowType narrow =

@@ -27,10 +27,11 @@ class CollapseTest {
     try (Budget budget = new Budget(new MemorySize(bytes));
         SpillFile disk = new SpillFile(List.of(directory))) {
       Collapse collapse = new Collapse(budget, disk);
+      int[] partitions = {collapse.newScope(Map.of()), collapse.newScope(Map.of())};
       Change change = new Change();
       for (int i = 0; i < 50_000; i++) {
         int space = random.nextInt(2);
-        int scope = space == 0 ? Collapse.WHOLE_KEY : 1 + random.nextInt(2);
+        int scope = space == 0 ? Collapse.WHOLE_KEY : partitions[random.nextInt(2)];
         int id = random.nextInt(5000);
         change.key.set(ByteBuffer.allocate(4).putInt(id).array(), 0, 4);
         change.action = (byte) random.nextInt(3);

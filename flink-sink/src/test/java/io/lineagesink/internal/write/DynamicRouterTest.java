@@ -87,6 +87,30 @@ class DynamicRouterTest extends WriteCase {
   }
 
   @Test
+  void aChangeInAnotherSpecSparesARowOfAnotherPartition() throws Exception {
+    PartitionSpec finer = PartitionSpec.builderFor(SCHEMA).identity("data").bucket("id", 2).build();
+    rig.send(
+        change(RowKind.INSERT, 1L, "north"),
+        change(RowKind.INSERT, 2L, "north"),
+        keyed(record(SCHEMA, finer, RowKind.DELETE, 1L, "south"), false, "id"),
+        keyed(record(SCHEMA, finer, RowKind.DELETE, 2L, "north"), false, "id"));
+    rig.checkpoint();
+
+    assertThat(rig.rows()).containsExactly("1 north");
+  }
+
+  @Test
+  void columnsThatDifferOnlyInCaseAreDroppedLikeAnyOthers() throws Exception {
+    rig.dropUnused = true;
+    Schema upper = new Schema(required(1, "id", Types.LongType.get()), optional(2, "MORE", STRING));
+    rig.send(insert(MORE, 1L, "a"), insert(upper, 2L, "b"));
+
+    assertThat(rig.table().schema().columns())
+        .map(Types.NestedField::name)
+        .containsExactly("id", "MORE");
+  }
+
+  @Test
   void aDeleteNeitherDropsNorLoosensWhatItLacks() throws Exception {
     rig.dropUnused = true;
     Schema strict =
