@@ -63,16 +63,12 @@ class SimulationTest {
   @Test
   void aSeedAlwaysGivesTheSameSchedule() {
     for (long seed = 0; seed < 5; seed++) {
-      assertThat(withoutUuids(run(seed)))
-          .isEqualTo(withoutUuids(run(seed)))
-          .contains("COMMIT_LANDED");
+      assertThat(trace(seed)).isEqualTo(trace(seed)).contains("COMMIT_LANDED");
     }
   }
 
-  /** Iceberg draws a table's UUID itself. Nothing depends on its value. */
-  private static String withoutUuids(Dice dice) {
-    return String.join("\n", dice.trace())
-        .replaceAll("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", "");
+  private static String trace(long seed) {
+    return String.join("\n", run(seed).trace());
   }
 
   private static Dice run(long seed) {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
@@ -37,6 +38,7 @@ final class World {
 
   Runnable interleave = () -> {};
   private final Map<String, Integer> formatVersions = new HashMap<>();
+  private long tablesCreated;
   private int names;
 
   record Delayed(Pipeline pipeline, MemoryCatalog.Request request) {}
@@ -61,7 +63,8 @@ final class World {
 
   void createIfMissing(String table) {
     if (catalog.get(table) == null) {
-      catalog.create(table, formatVersion(table));
+      // The stamps of a replaced table depend on its UUID.
+      catalog.create(table, formatVersion(table), new UUID(0, ++tablesCreated));
     }
   }
 

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
@@ -145,8 +146,11 @@ public final class MemoryCatalog {
 
   /** Creates or replaces a table, partitioned by an integer. */
   public TableMetadata create(String table, int formatVersion) {
-    return put(
-        table,
+    return create(table, formatVersion, UUID.randomUUID());
+  }
+
+  public TableMetadata create(String table, int formatVersion, UUID uuid) {
+    TableMetadata fresh =
         TableMetadata.newTableMetadata(
             SCHEMA,
             PartitionSpec.builderFor(SCHEMA).identity("part").build(),
@@ -155,7 +159,9 @@ public final class MemoryCatalog {
                 TableProperties.FORMAT_VERSION,
                 Integer.toString(formatVersion),
                 TableProperties.MANIFEST_COMPRESSION,
-                "uncompressed")));
+                "uncompressed"));
+    return put(
+        table, TableMetadata.buildFrom(fresh).assignUUID(uuid.toString()).discardChanges().build());
   }
 
   public void drop(String table) {

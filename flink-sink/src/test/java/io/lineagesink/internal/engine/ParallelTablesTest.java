@@ -141,11 +141,15 @@ class ParallelTablesTest {
     CompletableFuture<Integer> checkedBeforeOtherWork = new CompletableFuture<>();
     network.onRequest =
         request -> {
-          if (request.startsWith("exists") && checked.incrementAndGet() == 1) {
-            machine.storage().execute(() -> checkedBeforeOtherWork.complete(checked.get()));
+          if (!request.startsWith("exists")) {
+            return;
           }
-          if (checked.get() > 0 && !Thread.currentThread().getName().contains("storage")) {
+          // The calling thread checks files too, and would race with the count.
+          if (!Thread.currentThread().getName().contains("storage")) {
             checkedBeforeOtherWork.join();
+          }
+          if (checked.incrementAndGet() == 1) {
+            machine.storage().execute(() -> checkedBeforeOtherWork.complete(checked.get()));
           }
         };
 
