@@ -31,7 +31,7 @@ public final class AncestorWalk {
    */
   private record Trail(
       @Nullable Head.At found,
-      @Nullable Stamp stray,
+      @Nullable Head.At stray,
       boolean passedHead,
       boolean passedFirst,
       boolean copied) {
@@ -65,7 +65,20 @@ public final class AncestorWalk {
   }
 
   private Evidence conclude(Trail trail) {
-    return new Evidence(head(trail), receipt, trail.stray);
+    Head.At stray = trail.stray;
+    if (trail.found != null) {
+      // The walk ends at the head, but a later commit may have been picked before it came back.
+      for (Head.At pick : own.picksAfter(trail.found)) {
+        if (isBehind(pick.position().snapshotId(), trail.found.position())) {
+          stray = later(stray, pick);
+        }
+      }
+    }
+    return new Evidence(head(trail), receipt, stray);
+  }
+
+  private static Head.At later(@Nullable Head.At known, Head.At other) {
+    return known == null || other.isAfter(known) ? other : known;
   }
 
   private Head head(Trail trail) {
@@ -110,12 +123,12 @@ public final class AncestorWalk {
     if (claimed != null && (older.found == null || claimed.isAfter(older.found))) {
       return Trail.at(claimed);
     }
-    Stamp stray = older.stray;
+    Head.At stray = older.stray;
     OwnCommits.Pick pick = own.picked(id);
     if (pick != null && own.leavesNoGap(pick, older.found)) {
       return Trail.at(pick.commit());
-    } else if (pick != null && pick.commit().stamp().sequence() > Stamp.sequenceOf(stray)) {
-      stray = pick.commit().stamp();
+    } else if (pick != null) {
+      stray = later(stray, pick.commit());
     }
     if (older.found != null || receipt == null) {
       return new Trail(older.found, stray, false, false, older.copied || own.copied(id));
@@ -134,9 +147,13 @@ public final class AncestorWalk {
   private boolean precedes(long id, Position position) {
     Snapshot snapshot = metadata.snapshot(id);
     return (snapshot != null && snapshot.sequenceNumber() < position.sequenceNumber())
-        || ancestors
-            .computeIfAbsent(position, p -> Ancestry.ids(metadata, p.parentId()))
-            .contains(id);
+        || isBehind(id, position);
+  }
+
+  private boolean isBehind(long id, Position position) {
+    return ancestors
+        .computeIfAbsent(position, p -> Ancestry.ids(metadata, p.parentId()))
+        .contains(id);
   }
 
   /**

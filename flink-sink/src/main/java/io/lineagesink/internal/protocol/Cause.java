@@ -62,10 +62,10 @@ final class Cause {
   private static String rewind(TargetState target, Problem.Rewound problem, Run run) {
     Stamp last = target.lastIssued();
     String state = last == null ? "holds no commit" : "ends at " + commit(last);
-    Stamp stray = problem.evidence().stray();
+    Head.At stray = problem.evidence().stray();
     if (stray != null && problem.rewind() == Verdict.Rewind.OTHER_COMMITS) {
       return "the branch holds a cherry-pick of this job's %s, but the job's state %s"
-          .formatted(commit(stray), state);
+          .formatted(commit(stray.stamp()), state);
     }
     if (!(problem.evidence().head() instanceof Head.At head)) {
       if (problem.startedOver()) {

@@ -14,13 +14,13 @@ record Decision(int epoch, Run run, Predicate<Committable> searchable) {
 
   Verdict decide(TargetState state, Evidence evidence) {
     Head head = evidence.head();
-    if (state.confirmedEpoch() < epoch && fencingEpoch(evidence) < epoch) {
-      return takeOver(state, evidence);
-    }
-    Stamp stray = evidence.stray();
-    if (Stamp.sequenceOf(stray) > Stamp.sequenceOf(state.settled())
-        && state.pending().stream().noneMatch(pending -> pending.stamp().equals(stray))) {
+    boolean open = state.confirmedEpoch() < epoch && fencingEpoch(evidence) < epoch;
+    Head.At stray = evidence.stray();
+    if (stray != null && isAhead(stray, state, open)) {
       return new Verdict.Refuse(Verdict.Rewind.OTHER_COMMITS);
+    }
+    if (open) {
+      return takeOver(state, evidence);
     }
     if (!(head instanceof Head.At at)) {
       boolean first = head == Head.Absent.NONE && epoch == 0 && state.settled() == null;
@@ -44,6 +44,18 @@ record Decision(int epoch, Run run, Predicate<Committable> searchable) {
         at.stamp().sequence() < Stamp.sequenceOf(state.settled())
             ? Verdict.Rewind.ROLLED_BACK
             : Verdict.Rewind.OTHER_COMMITS);
+  }
+
+  /** Whether a commit that was cherry-picked out of turn holds rows that this job would repeat. */
+  private boolean isAhead(Head.At stray, TargetState state, boolean open) {
+    if (stray.epoch() > epoch) {
+      return true;
+    }
+    boolean later =
+        open
+            ? stray.epoch() == epoch
+            : stray.stamp().sequence() > Stamp.sequenceOf(state.settled());
+    return later && state.pending().stream().noneMatch(c -> c.stamp().equals(stray.stamp()));
   }
 
   /** Without checkpoints, a failover replays the whole input, and the head was its last commit. */

@@ -8,9 +8,10 @@ import org.apache.iceberg.Snapshot;
 /**
  * All that one version of a table's metadata says about one lineage's commits to a target.
  *
- * @param stray the latest commit that was cherry-picked onto the head without its predecessor
+ * @param stray the latest commit that was cherry-picked out of turn: onto the head without its
+ *     predecessor, or into the branch before a head that it should follow
  */
-public record Evidence(Head head, @Nullable Receipt receipt, @Nullable Stamp stray) {
+public record Evidence(Head head, @Nullable Receipt receipt, @Nullable Head.At stray) {
 
   public Evidence(Head head, @Nullable Receipt receipt) {
     this(head, receipt, null);
@@ -39,8 +40,9 @@ public record Evidence(Head head, @Nullable Receipt receipt, @Nullable Stamp str
 
   /** The highest epoch that ever committed to the target. */
   public int highestEpoch() {
-    return Math.max(
-        receipt == null ? 0 : receipt.highestEpoch(), head instanceof Head.At at ? at.epoch() : 0);
+    int shown =
+        Math.max(head instanceof Head.At at ? at.epoch() : 0, stray == null ? 0 : stray.epoch());
+    return Math.max(receipt == null ? 0 : receipt.highestEpoch(), shown);
   }
 
   /** The receipt's run list, and the head. Without a receipt, only the head's run is known. */

@@ -2,6 +2,8 @@ package io.lineagesink.internal.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
@@ -16,6 +18,7 @@ final class OwnCommits {
   private final Lineage lineage;
   private final Target target;
   @Nullable private final Receipt receipt;
+  @Nullable private List<Head.At> picks;
 
   /** A cherry-pick: our commit at the new snapshot's position, and where it first stood. */
   record Pick(Head.At commit, Position original) {}
@@ -67,6 +70,19 @@ final class OwnCommits {
     return snapshot == null || original == null
         ? null
         : new Pick(original.at(Position.of(snapshot)), original.position());
+  }
+
+  /** The picks, in any branch or in none, of commits that were made after this one. */
+  List<Head.At> picksAfter(Head.At commit) {
+    if (picks == null) {
+      picks =
+          metadata.snapshots().stream()
+              .map(snapshot -> picked(snapshot.snapshotId()))
+              .filter(Objects::nonNull)
+              .map(Pick::commit)
+              .toList();
+    }
+    return picks.stream().filter(pick -> pick.isAfter(commit)).toList();
   }
 
   /** Whether the pick is the successor of the newest commit of ours before it in its branch. */
