@@ -21,6 +21,9 @@ final class Context {
   /** The targets that have newly taken no empty commit, each with its reason. */
   final List<String> skipped = new ArrayList<>();
 
+  /** The lanes whose rollback this attempt's takeover has accepted. */
+  final List<Lane> rolledBack = new ArrayList<>();
+
   /** The job's epoch. */
   int epoch;
 

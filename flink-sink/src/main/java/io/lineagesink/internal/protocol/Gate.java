@@ -207,6 +207,9 @@ final class Gate {
     each(
         lanes.get().stream().filter(lane -> opens(lane, anyAhead)).toList(),
         lane -> {
+          if (lane.trouble.look.standing() == Look.Standing.BEHIND) {
+            context.rolledBack.add(lane);
+          }
           // What this attempt has sealed is in no table yet, like all that it will seal.
           lane.update(
               lane.state()

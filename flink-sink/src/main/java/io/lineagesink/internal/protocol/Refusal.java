@@ -258,14 +258,20 @@ final class Refusal {
           "- To take over instead, switch checkpoints on: " + RewindConsent.KEY + " needs them.");
       return;
     }
+    Stream<Target> refused =
+        rewinds.entrySet().stream()
+            .filter(entry -> !entry.getValue().isAhead())
+            .map(Map.Entry::getKey);
+    // This token replaces the last, whose takeover may be in no checkpoint yet.
+    Stream<Target> accepted =
+        context.rolledBack.stream()
+            .filter(lane -> lane.state().confirmedEpoch() < lane.state().epoch())
+            .map(Lane::target);
     String token =
         RewindConsent.token(
             context.lineage,
             Math.max(context.epoch, context.highestEpoch) + 1,
-            rewinds.entrySet().stream()
-                .filter(entry -> !entry.getValue().isAhead())
-                .map(Map.Entry::getKey)
-                .toList());
+            Stream.concat(refused, accepted).distinct().sorted().toList());
     List<Committable> unprovable =
         rewinds.values().stream().flatMap(rewound -> rewound.unprovable().stream()).toList();
     lines.add(

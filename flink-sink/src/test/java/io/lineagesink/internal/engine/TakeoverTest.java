@@ -13,6 +13,7 @@ import io.lineagesink.internal.protocol.PendingFile;
 import io.lineagesink.testing.CapturedLog;
 import io.lineagesink.testing.ManualMachine;
 import io.lineagesink.testing.MemoryCatalog;
+import io.lineagesink.testing.OtherTools;
 import io.lineagesink.testing.TestSink;
 import java.time.Duration;
 import java.util.List;
@@ -94,6 +95,56 @@ class TakeoverTest extends SinkCase {
     setMain(setup.tip(ORDERS).parentId());
     assertThat(refusal(() -> takeover.commit(ORDERS, 4)))
         .contains("rolled back to this job's commit 2", "(epoch 0)");
+  }
+
+  /** The second table is rolled back between the first refusal and the restore with its token. */
+  @Test
+  void aSecondTokenKeepsWhatTheFirstAccepted() throws Exception {
+    TestSink job = setup.start(null);
+    job.commit(ORDERS, 1);
+    job.commit(USERS, 1);
+    long orders = setup.tip(ORDERS).snapshotId();
+    long users = setup.tip(USERS).snapshotId();
+    job.commit(ORDERS, 2);
+    job.commit(USERS, 2);
+    job.write(ORDERS, 3);
+    job.write(USERS, 3);
+    byte[] savepoint = job.barrier();
+    setMain(orders);
+    setup.acceptRewind = token("lineage.accept-rewind", refusalOnRestore(savepoint));
+    new OtherTools(catalog, USERS.table()).setMain(users);
+
+    String second = refusalOnRestore(savepoint);
+
+    assertThat(second).startsWith("Cannot commit to db.users").doesNotContain("db.orders");
+    setup.acceptRewind = token("lineage.accept-rewind", second);
+    setup.start(savepoint).checkpoint();
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 3L);
+    assertThat(setup.rows(USERS)).containsExactly(1L, 3L);
+  }
+
+  @Test
+  void aSecondTokenDoesNotAcceptAnotherRollbackOfATableThatTheFirstHasFenced() throws Exception {
+    TestSink job = setup.start(null);
+    job.commit(ORDERS, 1);
+    long orders = setup.tip(ORDERS).snapshotId();
+    job.commit(ORDERS, 2);
+    job.write(ORDERS, 3);
+    byte[] savepoint = job.barrier();
+    setMain(orders);
+    setup.acceptRewind = token("lineage.accept-rewind", refusalOnRestore(savepoint));
+    TestSink takeover = setup.start(savepoint);
+    takeover.commit(USERS, 1);
+    long users = setup.tip(USERS).snapshotId();
+    takeover.commit(USERS, 2);
+    new OtherTools(catalog, USERS.table()).setMain(users);
+    takeover.write(ORDERS, 4);
+    takeover.write(USERS, 3);
+    byte[] state = takeover.barrier();
+    setup.acceptRewind = token("lineage.accept-rewind", refusal(takeover::complete));
+    setMain(orders);
+
+    assertThat(refusalOnRestore(state)).startsWith("Cannot commit to db.orders");
   }
 
   @Test
