@@ -5,6 +5,7 @@ import io.lineagesink.api.CommitTimeoutException;
 import io.lineagesink.internal.protocol.FixedTarget;
 import io.lineagesink.internal.protocol.TableFailure;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -25,6 +26,9 @@ final class Job {
   TableFailure onTableFailure;
   String acceptRewind;
   String abandonPending = "";
+
+  /** The files for which its user has also given up every earlier one of their route. */
+  final List<Oracle.File> abandonsBefore = new ArrayList<>();
 
   /** Where a restart begins, or null for empty state. */
   Checkpoint latest;
@@ -95,10 +99,18 @@ final class Job {
     if (started.engine.ledger().targets().stream().anyMatch(s -> s.confirmedEpoch() < s.epoch())) {
       world.oracle.takesOver(pipeline, started.restoredFiles);
     }
+    started.restoredFiles.stream().filter(this::isAbandoned).forEach(world.oracle::giveUp);
     refusedOnRestore = true;
     if (call(started, started.engine::start)) {
       world.letWork(started);
     }
+  }
+
+  /** The job may have seen it land, but this state has not, and a rollback may take it since. */
+  private boolean isAbandoned(String path) {
+    Oracle.File file = world.oracle.file(path);
+    return abandonsBefore.stream()
+        .anyMatch(listed -> file.route().equals(listed.route()) && file.flush() < listed.flush());
   }
 
   void read(int rows) {

@@ -76,26 +76,16 @@ final class OnCall {
     }
     dice.fired(counted, job);
     job.abandonPending = abandon.group(1);
-    FILE.matcher(message.substring(message.indexOf("The commits to give up:")))
-        .results()
-        .forEach(
-            file -> {
-              world.oracle.giveUp(file.group());
-              if (message.contains("and any before them") && job.latest != null) {
-                giveUpEarlier(world.oracle.file(file.group()), job.latest);
-              }
-            });
-    return true;
-  }
-
-  /** The job had seen them land, but its state has not, and a rollback may take them since. */
-  private void giveUpEarlier(Oracle.File listed, Job.Checkpoint state) {
-    for (String path : state.files()) {
-      Oracle.File file = world.oracle.file(path);
-      if (file.route().equals(listed.route()) && file.flush() < listed.flush()) {
-        world.oracle.giveUp(path);
-      }
+    List<String> listed =
+        FILE.matcher(message.substring(message.indexOf("The commits to give up:")))
+            .results()
+            .map(MatchResult::group)
+            .toList();
+    listed.forEach(world.oracle::giveUp);
+    if (message.contains("and any before them")) {
+      listed.forEach(path -> job.abandonsBefore.add(world.oracle.file(path)));
     }
+    return true;
   }
 
   private void follow(Job job) {

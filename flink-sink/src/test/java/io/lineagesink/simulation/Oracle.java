@@ -227,8 +227,10 @@ final class Oracle {
       if (node.kind() == History.Kind.COMMIT) {
         require(node.epoch() <= epoch, "never silent: a fenced job has committed", snapshot);
         require(node.watermark() <= watermark, "the watermark went backwards", snapshot);
+        // A takeover may record a commit again, or bring the rows of one that was abandoned.
+        boolean addsOnce = recorded || node.rows().isEmpty();
         require(
-            !node.stamp().equals(stamp) || (recorded && node.epoch() < epoch),
+            !node.stamp().equals(stamp) || (addsOnce && node.epoch() < epoch),
             "once: a commit was made twice",
             snapshot);
       }

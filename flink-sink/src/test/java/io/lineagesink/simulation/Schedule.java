@@ -63,8 +63,11 @@ final class Schedule {
           job.attempt == null || (job.attempt.machine.isIdle() && !job.attempt.network.hidATable);
       boolean wasRefused = job.refusal != null;
       advance(job);
-      // Only the refusal itself has happened, so its text is up to date.
-      boolean fresh = !wasRefused && dice.events() == before + 1;
+      // Only the refusal itself has happened, and it could read every table: its text is whole.
+      boolean fresh =
+          !wasRefused
+              && dice.events() == before + 1
+              && !world.denied.containsValue(Fault.TABLE_FORBIDDEN);
       if (job.batch || world.callsInProgress > 0 || dice.chance(50)) {
         return;
       } else if (job.refusal != null) {
