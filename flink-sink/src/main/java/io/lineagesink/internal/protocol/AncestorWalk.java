@@ -74,7 +74,10 @@ public final class AncestorWalk {
         }
       }
     }
-    return new Evidence(head(trail), receipt, stray);
+    Head head = head(trail);
+    boolean isHead =
+        stray != null && head instanceof Head.At at && at.stamp().equals(stray.stamp());
+    return new Evidence(head, receipt, isHead ? null : stray);
   }
 
   private static Head.At later(@Nullable Head.At known, Head.At other) {
@@ -125,10 +128,13 @@ public final class AncestorWalk {
     }
     Head.At stray = older.stray;
     OwnCommits.Pick pick = own.picked(id);
-    if (pick != null && own.leavesNoGap(pick, older.found)) {
+    if (pick != null && own.leavesNoGap(pick, older.found, older.passedFirst)) {
       return Trail.at(pick.commit());
     } else if (pick != null) {
       stray = later(stray, pick.commit());
+    } else if (receipt != null && mayHideCommits(id, older.found, receipt)) {
+      Position position = Position.of(metadata.snapshot(id));
+      stray = later(stray, receipt.head().at(position).from(Head.Source.RECEIPT));
     }
     if (older.found != null || receipt == null) {
       return new Trail(older.found, stray, false, false, older.copied || own.copied(id));
@@ -141,6 +147,15 @@ public final class AncestorWalk {
         older.passedHead || precedes(id, head) || startsOver(id, head),
         older.passedFirst || (first != null && precedes(id, first)),
         false);
+  }
+
+  /**
+   * Whether the snapshot may be a pick of any commit that the receipt knows, and the walk lacks.
+   */
+  private boolean mayHideCommits(long id, @Nullable Head.At older, Receipt known) {
+    Position first = known.first();
+    return own.isNamelessPick(id)
+        && (older != null ? known.head().isAfter(older) : first == null || !precedes(id, first));
   }
 
   /** Whether a walk that meets this ID has gone past the position. */

@@ -64,8 +64,12 @@ final class Cause {
     String state = last == null ? "holds no commit" : "ends at " + commit(last);
     Head.At stray = problem.evidence().stray();
     if (stray != null && problem.rewind() == Verdict.Rewind.OTHER_COMMITS) {
-      return "the branch holds a cherry-pick of this job's %s, but the job's state %s"
-          .formatted(commit(stray.stamp()), state);
+      String pick =
+          stray.source() == Head.Source.RECEIPT
+              ? "snapshot %d is a cherry-pick of an expired one, which may be any of this job's commits up to"
+                  .formatted(stray.position().snapshotId())
+              : "the branch holds a cherry-pick of this job's";
+      return "%s %s, but the job's state %s".formatted(pick, commit(stray.stamp()), state);
     }
     if (!(problem.evidence().head() instanceof Head.At head)) {
       if (problem.startedOver()) {

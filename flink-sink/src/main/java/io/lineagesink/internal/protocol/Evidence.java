@@ -9,7 +9,8 @@ import org.apache.iceberg.Snapshot;
  * All that one version of a table's metadata says about one lineage's commits to a target.
  *
  * @param stray the latest commit that was cherry-picked out of turn: onto the head without its
- *     predecessor, or into the branch before a head that it should follow
+ *     predecessor, or into the branch before a head that it should follow. A pick of an expired
+ *     snapshot may be any commit, so the receipt's stands for it.
  */
 public record Evidence(Head head, @Nullable Receipt receipt, @Nullable Head.At stray) {
 

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 
 /**
@@ -72,6 +73,19 @@ final class OwnCommits {
         : new Pick(original.at(Position.of(snapshot)), original.position());
   }
 
+  /**
+   * Whether the snapshot is a pick whose original has expired, so that nothing tells whose it is.
+   * One that publishes an audited write is not ours.
+   */
+  boolean isNamelessPick(long id) {
+    Snapshot snapshot = metadata.snapshot(id);
+    Long source = snapshot == null ? null : Ancestry.pickedFrom(metadata, snapshot);
+    return source != null
+        && metadata.snapshot(source) == null
+        && proven(source) == null
+        && !metadata.snapshot(id).summary().containsKey(SnapshotSummary.PUBLISHED_WAP_ID_PROP);
+  }
+
   /** The picks, in any branch or in none, of commits that were made after this one. */
   List<Head.At> picksAfter(Head.At commit) {
     if (picks == null) {
@@ -85,14 +99,22 @@ final class OwnCommits {
     return picks.stream().filter(pick -> pick.isAfter(commit)).toList();
   }
 
-  /** Whether the pick is the successor of the newest commit of ours before it in its branch. */
-  boolean leavesNoGap(Pick pick, @Nullable Head.At older) {
+  /**
+   * Whether the pick is the successor of the newest commit of ours before it in its branch.
+   *
+   * @param lacksFirst whether the branch is known to lack the lineage's first commit
+   */
+  boolean leavesNoGap(Pick pick, @Nullable Head.At older, boolean lacksFirst) {
     Stamp stamp = pick.commit.stamp();
     if (older != null && older.stamp().sequence() + 1 != stamp.sequence()) {
       return false;
     }
     if (older == null ? stamp.sequence() == 1 : older.stamp().run().equals(stamp.run())) {
       return true;
+    }
+    if (lacksFirst) {
+      Position first = receipt == null ? null : receipt.first();
+      return first != null && first.snapshotId() == pick.original.snapshotId();
     }
     Set<Long> behindPick = Ancestry.ids(metadata, pick.commit.position().parentId());
     for (long id : Ancestry.ids(metadata, pick.original.parentId())) {
@@ -102,6 +124,8 @@ final class OwnCommits {
         return older != null && predecessor.stamp().equals(older.stamp());
       } else if (behindPick.contains(id)) {
         return true;
+      } else if (isNamelessPick(id)) {
+        return false;
       }
     }
     return false;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lineagesink.internal.protocol.Landed;
 import io.lineagesink.testing.TestSink;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -37,7 +38,7 @@ class CherryPickTest extends SinkCase {
     tools.setMain(a);
     long pick = tools.cherryPick(b).snapshotId();
     if (originalExpires) {
-      catalog.edit(ORDERS.table(), table -> table.removeSnapshots(List.of(b)));
+      expire(b);
     }
 
     TestSink restored = setup.start(pending ? state : job.barrier());
@@ -132,6 +133,112 @@ class CherryPickTest extends SinkCase {
     setMain(first);
     setup.start(savepoint).commit(ORDERS, 3);
     assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L, 3L);
+  }
+
+  /** Its first commit is no longer recognised: it has lost its marks, or is a nameless pick. */
+  @ParameterizedTest
+  @CsvSource({"1,false", "2,false", "1,true", "2,true"})
+  void aPickOfTheSecondCommitDoesNotHideTheLossOfTheFirst(int version, boolean nameless)
+      throws Exception {
+    catalog.create(ORDERS.table(), version);
+    long base = catalog.foreignCommit(ORDERS.table(), "main").snapshotId();
+    catalog.foreignCommit(ORDERS.table(), "main");
+    TestSink job = setup.start(null);
+    job.commit(ORDERS, 1);
+    long first = tools.tip("main").snapshotId();
+    if (nameless) {
+      setMain(base);
+      tools.cherryPick(first);
+      expire(first);
+    }
+    job.commit(ORDERS, 2);
+    long second = tools.tip("main").snapshotId();
+    if (!nameless) {
+      tools.strip(first, "lineage\\.[^\"]*");
+    }
+    setMain(base);
+    tools.cherryPick(second);
+
+    assertThat(refusal(() -> job.commit(ORDERS, 3))).contains("shows no commit of this job");
+    assertThat(setup.rows(ORDERS)).containsExactly(2L);
+  }
+
+  /** Commits 1, 2 and 3 rows, and leaves a nameless pick of the second on the first. */
+  private byte[][] leaveANamelessPick() throws InterruptedException {
+    TestSink job = setup.start(null);
+    byte[] early = job.commit(ORDERS, 1);
+    long first = tools.tip("main").snapshotId();
+    catalog.foreignCommit(ORDERS.table(), "main");
+    job.write(ORDERS, 2);
+    job.barrier();
+    byte[] bothPending = job.commit(ORDERS, 3);
+    long second = tools.tip("main").parentId();
+    setMain(first);
+    tools.cherryPick(second);
+    expire(second);
+    return new byte[][] {early, bothPending};
+  }
+
+  @Test
+  void aNamelessPickStopsAnOldSavepointAndIsNoExactWay() throws Exception {
+    byte[] savepoint = leaveANamelessPick()[0];
+    long first = tools.tip("main").parentId();
+
+    assertThat(refusalOnRestore(savepoint))
+        .contains("snapshot " + tools.tip("main").snapshotId() + " is a cherry-pick of an expired")
+        .contains("to snapshot " + first + " and");
+
+    setMain(first);
+    setup.start(savepoint).commit(ORDERS, 2);
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aNamelessPickOfAPendingCommitIsFoundByItsFiles() throws Exception {
+    setup.start(leaveANamelessPick()[1]);
+
+    assertThat(setup.rows(ORDERS)).containsExactly(1L, 2L, 3L);
+  }
+
+  /** It is older than the job, publishes an audited write, or no commit of the job is missing. */
+  @ParameterizedTest
+  @ValueSource(strings = {"older", "published", "none missing"})
+  void anotherWritersNamelessPickStopsNothing(String why) throws Exception {
+    Map<String, String> pick = new HashMap<>(Map.of("source-snapshot-id", "42"));
+    if (why.equals("published")) {
+      pick.put("published-wap-id", "audit-7");
+    }
+    catalog.foreignCommit(ORDERS.table(), "main");
+    TestSink job = setup.start(null);
+    if (!why.equals("older")) {
+      job.commit(ORDERS, 1);
+    }
+    byte[] savepoint = job.barrier();
+    long theirs = catalog.foreignCommit(ORDERS.table(), "main", pick).snapshotId();
+    if (!why.equals("none missing")) {
+      job.commit(ORDERS, 2);
+      setMain(theirs);
+    }
+
+    setup.start(savepoint).commit(ORDERS, 2);
+
+    assertThat(setup.rows(ORDERS)).containsOnlyOnce(2L);
+  }
+
+  @Test
+  void aNamelessPickIsNotBlamedForWhatPlainExpiryExplains() throws Exception {
+    TestSink job = setup.start(null);
+    byte[] savepoint = job.commit(ORDERS, 1);
+    job.commit(ORDERS, 2);
+    catalog.foreignCommit(ORDERS.table(), "main");
+    catalog.foreignCommit(ORDERS.table(), "main", Map.of("source-snapshot-id", "42"));
+    tools.expire();
+
+    assertThat(refusalOnRestore(savepoint)).contains("older savepoint").doesNotContain("cherry");
+  }
+
+  private void expire(long snapshotId) {
+    catalog.edit(ORDERS.table(), table -> table.removeSnapshots(List.of(snapshotId)));
   }
 
   @ParameterizedTest
