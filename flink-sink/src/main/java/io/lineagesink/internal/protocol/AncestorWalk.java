@@ -68,20 +68,13 @@ public final class AncestorWalk {
     Head.At stray = trail.stray;
     if (trail.found != null) {
       // The walk ends at the head, but a later commit may have been picked before it came back.
-      for (Head.At pick : own.picksAfter(trail.found)) {
-        if (isBehind(pick.position().snapshotId(), trail.found.position())) {
-          stray = later(stray, pick);
-        }
-      }
+      Head.At pick = own.latestPick(trail.found.position().parentId());
+      stray = pick != null && pick.isAfter(trail.found) ? pick.orLater(stray) : stray;
     }
     Head head = head(trail);
     boolean isHead =
         stray != null && head instanceof Head.At at && at.stamp().equals(stray.stamp());
     return new Evidence(head, receipt, isHead ? null : stray);
-  }
-
-  private static Head.At later(@Nullable Head.At known, Head.At other) {
-    return known == null || other.isAfter(known) ? other : known;
   }
 
   private Head head(Trail trail) {
@@ -131,10 +124,10 @@ public final class AncestorWalk {
     if (pick != null && own.leavesNoGap(pick, older.found, older.passedFirst)) {
       return Trail.at(pick.commit());
     } else if (pick != null) {
-      stray = later(stray, pick.commit());
+      stray = pick.commit().orLater(stray);
     } else if (receipt != null && mayHideCommits(id, older.found, receipt)) {
       Position position = Position.of(metadata.snapshot(id));
-      stray = later(stray, receipt.head().at(position).from(Head.Source.RECEIPT));
+      stray = receipt.head().at(position).from(Head.Source.RECEIPT).orLater(stray);
     }
     if (older.found != null || receipt == null) {
       return new Trail(older.found, stray, false, false, older.copied || own.copied(id));
@@ -162,13 +155,9 @@ public final class AncestorWalk {
   private boolean precedes(long id, Position position) {
     Snapshot snapshot = metadata.snapshot(id);
     return (snapshot != null && snapshot.sequenceNumber() < position.sequenceNumber())
-        || isBehind(id, position);
-  }
-
-  private boolean isBehind(long id, Position position) {
-    return ancestors
-        .computeIfAbsent(position, p -> Ancestry.ids(metadata, p.parentId()))
-        .contains(id);
+        || ancestors
+            .computeIfAbsent(position, p -> Ancestry.ids(metadata, p.parentId()))
+            .contains(id);
   }
 
   /**

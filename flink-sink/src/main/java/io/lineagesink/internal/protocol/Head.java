@@ -18,6 +18,10 @@ public sealed interface Head {
       return new At(epoch, stamp, newPosition, watermark, Source.SNAPSHOT);
     }
 
+    At orLater(@Nullable At other) {
+      return other == null || isAfter(other) ? this : other;
+    }
+
     boolean isAfter(At other) {
       return epoch != other.epoch ? epoch > other.epoch : stamp.sequence() > other.stamp.sequence();
     }

@@ -2,8 +2,11 @@ package io.lineagesink.internal.protocol;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.List;
-import java.util.Objects;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
@@ -19,7 +22,9 @@ final class OwnCommits {
   private final Lineage lineage;
   private final Target target;
   @Nullable private final Receipt receipt;
-  @Nullable private List<Head.At> picks;
+
+  /** Keeps a search from every snapshot linear. */
+  private final Map<Long, Optional<Head.At>> latestPicks = new HashMap<>();
 
   /** A cherry-pick: our commit at the new snapshot's position, and where it first stood. */
   record Pick(Head.At commit, Position original) {}
@@ -86,17 +91,23 @@ final class OwnCommits {
         && !metadata.snapshot(id).summary().containsKey(SnapshotSummary.PUBLISHED_WAP_ID_PROP);
   }
 
-  /** The picks, in any branch or in none, of commits that were made after this one. */
-  List<Head.At> picksAfter(Head.At commit) {
-    if (picks == null) {
-      picks =
-          metadata.snapshots().stream()
-              .map(snapshot -> picked(snapshot.snapshotId()))
-              .filter(Objects::nonNull)
-              .map(Pick::commit)
-              .toList();
+  /** The latest of our commits that the snapshot or any of its ancestors has picked. */
+  @Nullable
+  Head.At latestPick(@Nullable Long snapshotId) {
+    Deque<Long> unresolved = new ArrayDeque<>();
+    Long id = snapshotId;
+    while (id != null && latestPicks.putIfAbsent(id, Optional.empty()) == null) {
+      unresolved.push(id);
+      Snapshot snapshot = metadata.snapshot(id);
+      id = snapshot == null ? null : snapshot.parentId();
     }
-    return picks.stream().filter(pick -> pick.isAfter(commit)).toList();
+    Head.At latest = latestPicks.getOrDefault(id, Optional.empty()).orElse(null);
+    for (long next : unresolved) {
+      Pick pick = picked(next);
+      latest = pick == null ? latest : pick.commit.orLater(latest);
+      latestPicks.put(next, Optional.ofNullable(latest));
+    }
+    return latest;
   }
 
   /**

@@ -139,6 +139,42 @@ class AncestorWalkTest {
     assertThat(new TableBuilder(2).ours(1, 1).drop("main").head()).isEqualTo("UNKNOWN");
   }
 
+  private static TableBuilder pick(TableBuilder table, long id, long parent, long source) {
+    return table.add(id, "main", parent, Map.of("source-snapshot-id", Long.toString(source)));
+  }
+
+  /** Runs 1 and 2 have each made a second commit, and run 3 a third on that of run 2. */
+  @Test
+  void aPickFollowsOnlyTheCommitThatItWasMadeOn() {
+    TableBuilder table = new TableBuilder(2).ours(1, 1).ours(2, 2).set("main", 1).foreign(3);
+    table.ours(4, MAIN, 0, stamp(2, 2)).foreign(5).ours(6, MAIN, 0, stamp(3, 3));
+
+    assertThat(pick(table, 7, 2, 6).head()).isEqualTo("2 SNAPSHOT");
+    assertThat(table.evidence().stray().stamp()).isEqualTo(stamp(3, 3));
+    assertThat(pick(pick(table, 8, 1, 4), 9, 8, 6).head()).isEqualTo("3 SNAPSHOT");
+    assertThat(table.evidence().stray()).isNull();
+  }
+
+  @Test
+  void aPickWhosePredecessorHasExpiredStandsUnlessANamelessOneWasLeftOut() {
+    TableBuilder table = new TableBuilder(2).ours(1, 1).foreign(2).foreign(3).foreign(4);
+    table.ours(5, 2).expire(1L, 2L);
+    assertThat(pick(table, 6, 3, 5).head()).isEqualTo("2 SNAPSHOT");
+
+    table.expire(5L).ours(7, 3);
+    assertThat(pick(table, 8, 3, 7).head()).isEqualTo("UNKNOWN");
+  }
+
+  @Test
+  void theLatestOfSeveralPicksOutOfTurnCounts() {
+    TableBuilder table = new TableBuilder(2).ours(1, 1).ours(2, 2).ours(3, 3).ours(4, 4);
+    pick(pick(table, 5, 1, 4), 6, 5, 3);
+    assertThat(table.evidence().stray().stamp()).isEqualTo(stamp(1, 4));
+
+    assertThat(pick(table, 7, 6, 2).head()).isEqualTo("2 SNAPSHOT");
+    assertThat(table.evidence().stray().stamp()).isEqualTo(stamp(1, 4));
+  }
+
   @Test
   void parentIdsInACircleEndTheWalk() {
     TableBuilder table = new TableBuilder(1).add(1, "main", 2L, Map.of()).foreign(2);
