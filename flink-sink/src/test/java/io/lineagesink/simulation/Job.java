@@ -5,7 +5,6 @@ import io.lineagesink.api.CommitTimeoutException;
 import io.lineagesink.internal.protocol.FixedTarget;
 import io.lineagesink.internal.protocol.TableFailure;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -28,7 +27,7 @@ final class Job {
   String abandonPending = "";
 
   /** The files for which its user has also given up every earlier one of their route. */
-  final List<Oracle.File> abandonsBefore = new ArrayList<>();
+  List<String> abandonsBefore = List.of();
 
   /** Where a restart begins, or null for empty state. */
   Checkpoint latest;
@@ -99,18 +98,24 @@ final class Job {
     if (started.engine.ledger().targets().stream().anyMatch(s -> s.confirmedEpoch() < s.epoch())) {
       world.oracle.takesOver(pipeline, started.restoredFiles);
     }
-    started.restoredFiles.stream().filter(this::isAbandoned).forEach(world.oracle::giveUp);
+    started.restoredFiles.stream()
+        .filter(abandonsBefore::contains)
+        .forEach(listed -> giveUpBefore(listed, started.restoredFiles));
     refusedOnRestore = true;
     if (call(started, started.engine::start)) {
       world.letWork(started);
     }
   }
 
-  /** The job may have seen it land, but this state has not, and a rollback may take it since. */
-  private boolean isAbandoned(String path) {
-    Oracle.File file = world.oracle.file(path);
-    return abandonsBefore.stream()
-        .anyMatch(listed -> file.route().equals(listed.route()) && file.flush() < listed.flush());
+  /** The job may have seen them land, but this state has not, and a rollback may take them. */
+  private void giveUpBefore(String listedPath, List<String> pending) {
+    Oracle.File listed = world.oracle.file(listedPath);
+    for (String path : pending) {
+      Oracle.File file = world.oracle.file(path);
+      if (file.route().equals(listed.route()) && file.flush() < listed.flush()) {
+        world.oracle.giveUp(path);
+      }
+    }
   }
 
   void read(int rows) {

@@ -82,9 +82,7 @@ final class OnCall {
             .map(MatchResult::group)
             .toList();
     listed.forEach(world.oracle::giveUp);
-    if (message.contains("and any before them")) {
-      listed.forEach(path -> job.abandonsBefore.add(world.oracle.file(path)));
-    }
+    job.abandonsBefore = message.contains("and any before them") ? listed : List.of();
     return true;
   }
 

@@ -215,6 +215,9 @@ final class Oracle {
         "an empty snapshot was committed",
         snapshot);
     checkNeverAddedAgain(table, parent, added);
+    // A takeover may record a commit again, or bring the rows of one that was abandoned.
+    boolean addsOnce =
+        recorded || earlier.stream().allMatch(n -> !n.stamp().equals(stamp) || n.rows().isEmpty());
     for (History.Node node : earlier) {
       // A published limit: without its marks, a commit neither fences nor shows an old savepoint.
       if (history.unmarked.contains(node.id())) {
@@ -227,8 +230,6 @@ final class Oracle {
       if (node.kind() == History.Kind.COMMIT) {
         require(node.epoch() <= epoch, "never silent: a fenced job has committed", snapshot);
         require(node.watermark() <= watermark, "the watermark went backwards", snapshot);
-        // A takeover may record a commit again, or bring the rows of one that was abandoned.
-        boolean addsOnce = recorded || node.rows().isEmpty();
         require(
             !node.stamp().equals(stamp) || (addsOnce && node.epoch() < epoch),
             "once: a commit was made twice",

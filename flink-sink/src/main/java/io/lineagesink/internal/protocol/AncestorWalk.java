@@ -122,7 +122,8 @@ public final class AncestorWalk {
     Head.At stray = older.stray;
     OwnCommits.Pick pick = own.picked(id);
     if (pick != null && own.leavesNoGap(pick, older.found, older.passedFirst)) {
-      return Trail.at(pick.commit());
+      boolean ahead = stray != null && stray.isAfter(pick.commit());
+      return new Trail(pick.commit(), ahead ? stray : null, false, false, false);
     } else if (pick != null) {
       stray = pick.commit().orLater(stray);
     } else if (receipt != null && mayHideCommits(id, older.found, receipt)) {

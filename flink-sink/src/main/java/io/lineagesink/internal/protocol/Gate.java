@@ -207,7 +207,7 @@ final class Gate {
     each(
         lanes.get().stream().filter(lane -> opens(lane, anyAhead)).toList(),
         lane -> {
-          if (lane.trouble.look.standing() == Look.Standing.BEHIND) {
+          if (mayLackRows(lane)) {
             context.rolledBack.add(lane);
           }
           // What this attempt has sealed is in no table yet, like all that it will seal.
@@ -217,6 +217,14 @@ final class Gate {
                   .changing(c -> c.sequence() > lane.restoredThrough(), c -> c.inEpoch(epoch)));
           lane.trouble.judgeAgain();
         });
+  }
+
+  /** Whether the table is rolled back, or cannot be read and was when its token was made. */
+  private boolean mayLackRows(Lane lane) {
+    Look.Standing standing = lane.trouble.look.standing();
+    return standing == Look.Standing.BEHIND
+        || (standing == Look.Standing.UNSEEN
+            && context.policy.rewind().names(context.lineage, context.epoch, lane.target()));
   }
 
   /** A takeover must not accept a gap that its refusal has not told of. */

@@ -70,7 +70,11 @@ public record RewindConsent(boolean always, Map<String, Integer> epochs, Set<Str
 
   /** Whether the takeover with this epoch accepts that the target was rolled back. */
   boolean acceptsRollback(Lineage lineage, int epoch, Target target) {
-    return always || names.contains(token(lineage, epoch, List.of(target)));
+    return always || names(lineage, epoch, target);
+  }
+
+  boolean names(Lineage lineage, int epoch, Target target) {
+    return names.contains(token(lineage, epoch, List.of(target)));
   }
 
   /** Whether a rewind is accepted unasked. A job that has been taken over stays stopped. */

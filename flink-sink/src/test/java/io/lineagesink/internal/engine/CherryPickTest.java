@@ -194,6 +194,24 @@ class CherryPickTest extends SinkCase {
   }
 
   @Test
+  void aNamelessPickStillCountsBehindAPickOfItsPredecessor() throws Exception {
+    TestSink job = setup.start(null);
+    job.commit(ORDERS, 1);
+    long first = tools.tip("main").snapshotId();
+    byte[] savepoint = job.commit(ORDERS, 2);
+    long second = tools.tip("main").snapshotId();
+    job.commit(ORDERS, 3);
+    long third = tools.tip("main").snapshotId();
+    job.commit(ORDERS, 4);
+    setMain(first);
+    tools.cherryPick(third);
+    tools.cherryPick(second);
+    expire(third);
+
+    assertThat(refusalOnRestore(savepoint)).contains("is a cherry-pick of an expired");
+  }
+
+  @Test
   void aNamelessPickOfAPendingCommitIsFoundByItsFiles() throws Exception {
     setup.start(leaveANamelessPick()[1]);
 

@@ -98,8 +98,9 @@ class TakeoverTest extends SinkCase {
   }
 
   /** The second table is rolled back between the first refusal and the restore with its token. */
-  @Test
-  void aSecondTokenKeepsWhatTheFirstAccepted() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSecondTokenKeepsWhatTheFirstAccepted(boolean unreadable) throws Exception {
     TestSink job = setup.start(null);
     job.commit(ORDERS, 1);
     job.commit(USERS, 1);
@@ -113,8 +114,12 @@ class TakeoverTest extends SinkCase {
     setMain(orders);
     setup.acceptRewind = token("lineage.accept-rewind", refusalOnRestore(savepoint));
     new OtherTools(catalog, USERS.table()).setMain(users);
+    if (unreadable) {
+      failReads(ORDERS, SinkCase::forbidden);
+    }
 
     String second = refusalOnRestore(savepoint);
+    mend();
 
     assertThat(second).startsWith("Cannot commit to db.users").doesNotContain("db.orders");
     setup.acceptRewind = token("lineage.accept-rewind", second);
