@@ -120,9 +120,7 @@ final class Gate {
       return true;
     }
     // A restore that is refused should have committed nothing, so that its state can be used again.
-    boolean mayStopRestore =
-        (!context.policy.holds() || context.policy.rewind().always())
-            && lane.owesThrough(lane.restoredThrough());
+    boolean mayStopRestore = !trouble.canBeHeld() && lane.owesThrough(lane.restoredThrough());
     return trouble.awaitsVerdict() && (phase == Phase.SURVEYING ? !lane.isIdle() : mayStopRestore);
   }
 

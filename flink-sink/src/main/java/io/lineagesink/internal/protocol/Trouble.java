@@ -319,6 +319,13 @@ final class Trouble {
     }
   }
 
+  /** Whether what it has found so far would at worst hold the lane, and not stop the job. */
+  boolean canBeHeld() {
+    return policy.holds()
+        && !policy.rewind().always()
+        && (suspicion == null || mayHold(suspicion.problem()));
+  }
+
   private boolean mayHold(Problem problem) {
     boolean takesOver = problem instanceof Problem.Rewound && policy.rewind().always();
     boolean retired = problem.isGone() && policy.retired().matches(lane.target().table());

@@ -141,4 +141,23 @@ class WholeJobStopTest extends SinkCase {
     }
     assertThat(setup.rows(ORDERS)).containsExactly(1L, 3L, 4L);
   }
+
+  /** With commits pending, a table that is to be forgotten is refused rather than held. */
+  @Test
+  void oneRefusalNamesEveryDroppedTableThatCannotBeHeld() throws Exception {
+    TestSink job = setup.start(null);
+    job.write(ORDERS, 1);
+    job.write(USERS, 2);
+    byte[] state = job.barrier();
+    catalog.drop(ORDERS.table());
+    catalog.drop(USERS.table());
+    setup.onTableFailure = TableFailure.HOLD;
+    setup.forgetTables = "db.*";
+
+    String refusal = refusalOnRestore(state);
+
+    assertThat(refusal).contains("Cannot commit to db.orders", "Cannot commit to db.users");
+    setup.abandonPending = token("lineage.abandon-pending", refusal);
+    assertThat(setup.start(state).ledger().targets()).isEmpty();
+  }
 }
