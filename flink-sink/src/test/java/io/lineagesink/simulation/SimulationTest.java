@@ -10,6 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Runs schedules. {@code -Dsimulation.seeds=N} runs the seeds from 0, or from {@code
@@ -76,6 +78,23 @@ class SimulationTest {
   @Test
   void aLateAttemptIsRejectedAfterAnotherHasLandedItsSnapshot() {
     assertThat(trace(26_011)).contains("BRANCH_DROPPED", "a delayed commit was rejected");
+  }
+
+  /** Each takes a path of the oracle or of a recovery that the default seeds do not. */
+  @ParameterizedTest
+  @CsvSource({
+    "19251, CHERRY_PICK",
+    "50670, EXACT_WAY",
+    "93226, TABLE_FORBIDDEN",
+    "110757, TAKEOVER_BY_TOKEN",
+    "137683, ABANDON_REJECTED",
+    "151806, ABANDON_REJECTED",
+    "247041, MARKS_ERASED",
+    "376315, CHERRY_PICK",
+    "798154, TABLE_REPLACED"
+  })
+  void aRareScheduleKeepsThePromises(long seed, Fault fault) {
+    assertThat(run(seed).counts()).containsKey(fault);
   }
 
   private static String trace(long seed) {
