@@ -175,7 +175,8 @@
                 <arg>-XX:+UseSerialGC</arg>
                 <arg>-Xmx512m</arg>
               </jvmArgs>
-              <threads>2</threads>
+              <!-- A test spends most of its time in Iceberg's polling, so more threads than cores pay. -->
+              <threads>6</threads>
               <timeoutConstant>15000</timeoutConstant>
               <mutationThreshold>90</mutationThreshold>
               <outputFormats>
