@@ -79,6 +79,10 @@ public record OtherTools(MemoryCatalog catalog, String table) {
     return tip("main");
   }
 
+  public void expireOnly(long snapshotId) {
+    catalog.edit(table, builder -> builder.removeSnapshots(List.of(snapshotId)));
+  }
+
   /** Expires every snapshot but the newest of each branch. */
   public void expire() {
     TableMetadata metadata = catalog.get(table);

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lineagesink.internal.protocol.Landed;
 import io.lineagesink.testing.TestSink;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +37,7 @@ class CherryPickTest extends SinkCase {
     tools.setMain(a);
     long pick = tools.cherryPick(b).snapshotId();
     if (originalExpires) {
-      expire(b);
+      tools.expireOnly(b);
     }
 
     TestSink restored = setup.start(pending ? state : job.barrier());
@@ -149,7 +148,7 @@ class CherryPickTest extends SinkCase {
     if (nameless) {
       setMain(base);
       tools.cherryPick(first);
-      expire(first);
+      tools.expireOnly(first);
     }
     job.commit(ORDERS, 2);
     long second = tools.tip("main").snapshotId();
@@ -175,7 +174,7 @@ class CherryPickTest extends SinkCase {
     long second = tools.tip("main").parentId();
     setMain(first);
     tools.cherryPick(second);
-    expire(second);
+    tools.expireOnly(second);
     return new byte[][] {early, bothPending};
   }
 
@@ -206,7 +205,7 @@ class CherryPickTest extends SinkCase {
     setMain(first);
     tools.cherryPick(third);
     tools.cherryPick(second);
-    expire(third);
+    tools.expireOnly(third);
 
     assertThat(refusalOnRestore(savepoint)).contains("is a cherry-pick of an expired");
   }
@@ -253,10 +252,6 @@ class CherryPickTest extends SinkCase {
     tools.expire();
 
     assertThat(refusalOnRestore(savepoint)).contains("older savepoint").doesNotContain("cherry");
-  }
-
-  private void expire(long snapshotId) {
-    catalog.edit(ORDERS.table(), table -> table.removeSnapshots(List.of(snapshotId)));
   }
 
   @ParameterizedTest

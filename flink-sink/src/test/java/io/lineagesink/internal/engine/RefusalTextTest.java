@@ -148,7 +148,7 @@ class RefusalTextTest extends SinkCase {
     long first = setup.tip(ORDERS).snapshotId();
     byte[] savepoint = job.barrier();
     job.commit(ORDERS, 2);
-    catalog.edit(ORDERS.table(), table -> table.removeSnapshots(List.of(first)));
+    tools.expireOnly(first);
 
     assertThat(refusalOnRestore(savepoint))
         .contains("no exact way on: no retained snapshot of db.orders (main)")

@@ -61,7 +61,7 @@ abstract class SinkCase {
   }
 
   void setMain(long snapshotId) {
-    catalog.edit(ORDERS.table(), table -> table.setBranchSnapshot(snapshotId, "main"));
+    tools.setMain(snapshotId);
   }
 
   /** The state of a job that has committed one row to each target, and has nothing pending. */

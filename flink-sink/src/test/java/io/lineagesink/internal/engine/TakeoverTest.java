@@ -318,7 +318,7 @@ class TakeoverTest extends SinkCase {
     byte[] savepoint = sink.commit(ORDERS, 1);
     long expired = setup.tip(ORDERS).snapshotId();
     sink.commit(ORDERS, 2);
-    catalog.edit(ORDERS.table(), table -> table.removeSnapshots(List.of(expired)));
+    tools.expireOnly(expired);
     setup.acceptRewind = "always";
     TestSink takeover = setup.start(savepoint);
     takeover.commit(ORDERS, 3);
